@@ -1,0 +1,3 @@
+from reconcile_tui.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The hash chain: blocks, their order and what they settled."""

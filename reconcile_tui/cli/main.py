@@ -1,0 +1,132 @@
+"""The `reconcile` command: it loads a command only when it is run, and is the one error boundary."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reconcile_tui import __version__
+from reconcile_tui.cli.options import judge_options, user_option, workspace_options
+from reconcile_tui.cli.output import note, styled
+from reconcile_tui.errors import ReconcileError
+
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+COMMANDS = {
+    "Review": {
+        "review": "Open the app on a folder. This is the default: `reconcile [DIR]`.",
+        "demo": "Open the app on a throwaway copy of the sample.",
+        "init": "Show what discovery finds, and write the config.",
+        "check": "List the findings. Changes nothing.",
+        "resolve": "Decide findings without the app.",
+        "stamp": "Write the inferred stamp on lines that have none.",
+    },
+    "The chain": {
+        "log": "List the blocks.",
+        "verify": "Check that no block was edited, removed or moved.",
+        "replay": "Tell who did what, from the chain alone.",
+        "revert": "Bring back what a block removed.",
+    },
+    "Persistence": {
+        "doctor": "Show what a rebuild would lose.",
+        "save": "Commit runbooks, memos and the chain; push with --push.",
+    },
+    "Workers": {
+        "remember": "Add one small stamped line to the memo.",
+        "handoff": "Print the packet for the next worker.",
+        "run": "Run a worker and record its life.",
+    },
+    "Look-up and reports": {
+        "search": "Search memo, runbook, changelog and retired lines.",
+        "why": "Show the story of a line, a rule or a file.",
+        "audit": "Report on one workspace or a fleet.",
+        "screenshot": "Render the review screen to an SVG file.",
+        "schema": "Print a JSON Schema.",
+        "completion": "Print the completion script for a shell.",
+    },
+}
+_NAMES = [name for section in COMMANDS.values() for name in section]
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _NAMES
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _NAMES:
+            return None
+        command: click.Command = import_module(f"reconcile_tui.cli.commands.{cmd_name}").command
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in _NAMES or ctx.resilient_parsing:
+            return super().resolve_command(ctx, args)
+        if args[0].isidentifier() and not Path(args[0]).exists() and args[0] != "sample_workspace":
+            from difflib import get_close_matches
+
+            guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(args[0], _NAMES, 1))
+            ctx.fail(f"{args[0]!r} is neither a command nor a folder.{guess}")
+        return "review", self.get_command(ctx, "review"), args
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(10), job) for name, job in commands.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except ReconcileError as error:
+            note(styled("error: " if error.exit_code == 2 else "refused: ", fg="red", bold=True), str(error))
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            note("Interrupted.")
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+            ctx.exit(CLOSED_PIPE)
+        except OSError as error:
+            problem = ReconcileError(
+                f"{error.strerror or error}.", "Fix that and retry.", path=error.filename
+            )
+            note(styled("error: ", fg="red", bold=True), str(problem))
+            ctx.exit(problem.exit_code)
+        return result
+
+
+@click.group(
+    "reconcile",
+    cls=Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[DIR | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@workspace_options
+@judge_options
+@user_option
+@click.version_option(__version__, message="reconcile %(version)s")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Keep an agent's memo honest against its runbook, and record which side lost.
+
+    Exit status: 0 fine; 1 findings, a broken chain or a refused signal; 2 bad usage, bad input or a
+    failed write.
+    """
+    if os.environ.get("NO_COLOR"):
+        context.color = False
+    if context.invoked_subcommand is None:
+        context.invoke(import_module("reconcile_tui.cli.commands.review").command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a narrow locale must not stop a report
+    cli(prog_name="reconcile")

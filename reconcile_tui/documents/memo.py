@@ -1,0 +1,57 @@
+"""A memo's items, and the ids that name them."""
+
+from collections import Counter
+from functools import lru_cache
+
+from reconcile_tui.documents.entries import DELIMITER, delimited_entries, with_entries
+from reconcile_tui.documents.items import Item
+from reconcile_tui.documents.markdown import read_outline
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.text import digest, normalise
+from reconcile_tui.model import Context, Finding
+
+
+def read_items(path: str, text: str) -> list[Item]:
+    if "§" in text and DELIMITER.search(text):
+        return delimited_entries(text)
+    return with_entries(text, read_outline(path, text))
+
+
+def identify(path: str, items: list[Item]) -> list[tuple[str, int]]:
+    """Each item's id, and how many twins share its context and text."""
+    keys = [(_context_key(item.context), normalise(item.text)) for item in items]
+    totals = Counter(keys)
+    order: Counter[tuple[str, str]] = Counter()
+    found = []
+    for key in keys:
+        found.append((digest(path, *key, str(order[key]), length=12), totals[key]))
+        order[key] += 1
+    return found
+
+
+def items_by_id(path: str, text: str) -> dict[str, Item]:
+    items = read_items(path, text)
+    return {line_id: item for (line_id, _), item in zip(identify(path, items), items, strict=True)}
+
+
+def wording_key(text: str) -> str:
+    return digest(normalise(text), length=16)
+
+
+def finding_id(finding: Finding) -> str:
+    return digest(finding.line.id, finding.kind)
+
+
+@lru_cache(maxsize=4096)
+def _context_key(context: Context) -> str:
+    return "\n".join(map(normalise, (*context.headings, context.lead_in, *context.parents)))
+
+
+@lru_cache(maxsize=4096)
+def masked_context(context: Context) -> Context:
+    return Context(
+        tuple(map(mask, context.headings)),
+        mask(context.lead_in),
+        tuple(map(mask, context.parents)),
+        tuple(map(mask, context.columns)),
+    )

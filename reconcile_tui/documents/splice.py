@@ -1,0 +1,81 @@
+"""Edits as splices, so that untouched text stays untouched, and patches that take them back."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from reconcile_tui.documents.secrets import find_secrets
+from reconcile_tui.model import Patch
+
+_ANCHOR_LENGTH = 120
+_SEARCH_WINDOW = 4000
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    pieces, done = [], 0
+    for splice in sorted(splices, key=lambda splice: splice[:2]):
+        if splice.start < done:
+            raise ValueError("splices overlap")
+        pieces += [text[done : splice.start], splice.text]
+        done = splice.end
+    return "".join(pieces) + text[done:]
+
+
+def patch(path: str, text: str, splices: Iterable[Splice]) -> tuple[str, list[Patch]]:
+    """Apply the splices, last first. Each patch describes the text as it was right after it."""
+    patches = []
+    for start, end, new in reversed(sorted(splices, key=lambda splice: splice[:2])):
+        if text[start:end] != new:
+            patches.append(Patch(path, start, text[start:end], new, _above(text, start), _below(text, end)))
+            text = text[:start] + new + text[end:]
+    return text, patches
+
+
+def _above(text: str, offset: int) -> str:
+    window = text[max(0, offset - _SEARCH_WINDOW) : offset]
+    # Anchors are stored, so they stop short of any secret.
+    safe = max((secret.end for secret in find_secrets(window)), default=0)
+    return _one_line(window[safe:][::-1])[::-1]
+
+
+def _below(text: str, offset: int) -> str:
+    window = text[offset : offset + _SEARCH_WINDOW]
+    safe = min((secret.start for secret in find_secrets(window)), default=len(window))
+    return _one_line(window[:safe])
+
+
+def _one_line(text: str) -> str:
+    """The start of `text` through the end of its first line that is not blank."""
+    found = re.match(r"\s*[^\r\n]*(?:\r\n|\n\r|\n|\r)?", text[:_ANCHOR_LENGTH])
+    return found.group() if found else ""
+
+
+def locate(text: str, change: Patch) -> int | None:
+    """Where `change.after` stands now: by both anchors, else by one, else by its own text if that is unique."""
+    for above, below in ((change.above, change.below), (change.above, ""), ("", change.below), ("", "")):
+        needle = above + change.after + below
+        both = (above, below) == (change.above, change.below)
+        if both and change.offset >= len(above) and text.startswith(needle, change.offset - len(above)):
+            return change.offset
+        places = [found.start() + len(above) for found in re.finditer(re.escape(needle), text)]
+        if needle.strip() and (len(places) == 1 or (places and both)):
+            return min(places, key=lambda place: abs(place - change.offset))
+    return None
+
+
+def unpatch(text: str, patches: Sequence[Patch]) -> tuple[str, list[Patch]]:
+    """Take the patches back, newest first. Also returns those whose place could not be found."""
+    lost = []
+    for change in reversed(patches):
+        place = locate(text, change)
+        if place is None:
+            lost.append(change)
+        else:
+            text = text[:place] + change.before + text[place + len(change.after) :]
+    return text, lost

@@ -1,0 +1,1 @@
+"""Lines, rules and changes in, findings out."""

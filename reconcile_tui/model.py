@@ -1,0 +1,233 @@
+"""The nouns that every layer shares. No I/O."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+Shape = Literal["bullet", "paragraph", "row", "fence", "entry"]
+Side = Literal["memo", "runbook", "both", "none"]
+ChangeKind = Literal["added", "changed", "removed", "note"]
+Kind = Literal[
+    "contradicting",
+    "absorbed",
+    "stale",
+    "resurrected",
+    "dangling",
+    "duplicate",
+    "secret",
+    "state-dump",
+    "bad-stamp",
+    "overflow",
+    "aged",
+    "unlogged-change",
+    "bad-changelog",
+    "behind",
+    "fresh",
+]
+
+SIDES: tuple[Side, ...] = ("memo", "runbook", "both", "none")
+VERDICTS: tuple[Kind, ...] = ("contradicting", "absorbed", "stale")
+# In the order they are shown. "behind" and "fresh" lines can be decided on, but are not findings.
+FINDING_KINDS: tuple[Kind, ...] = (
+    *VERDICTS,
+    "resurrected",
+    "dangling",
+    "duplicate",
+    "secret",
+    "state-dump",
+    "bad-stamp",
+    "overflow",
+    "aged",
+    "unlogged-change",
+    "bad-changelog",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class LoadLimit:
+    """How much of a memo its agent reads."""
+
+    lines: int | None = None
+    characters: int | None = None
+    utf16: bool = False  # characters are counted in UTF-16 units
+    tail_share: float = 0.0  # the part of the budget that is kept from the end of the file
+    strips_comments: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A runbook or memo file, and why it was picked."""
+
+    path: str  # as shown and stored: relative to the workspace, else "~/…" or absolute
+    file: Path  # links resolved, so that a write keeps the link
+    why: str = ""
+    agent: str = ""
+    scope: tuple[str, ...] = ()  # globs that a runbook binds; empty binds everything
+    private: bool = False  # outside the repository, or ignored by it
+    report_only: bool = False  # its agent regenerates it
+    log: bool = False  # a daily log: history, not instructions
+    limit: LoadLimit | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What an item is read with."""
+
+    headings: tuple[str, ...] = ()
+    lead_in: str = ""  # the paragraph that introduces its list, table or fence
+    parents: tuple[str, ...] = ()  # enclosing bullets, outermost first
+    columns: tuple[str, ...] = ()  # a row's column titles
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """The runbook version that a line was written under, or last checked against."""
+
+    version: str
+    entry: str | None = None
+    rules: tuple[str, ...] = ()
+    runbook: str | None = None
+    inferred: bool = False  # from git, or written with "~": nobody checked it
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    sha: str
+    author: str
+    date: str  # ISO 8601
+    subject: str
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    id: str
+    path: str
+    line: int
+    end_line: int
+    text: str  # secrets masked
+    context: Context = Context()
+    shape: Shape = "bullet"
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A changelog entry, or a change to one rule that git shows."""
+
+    id: str  # the entry's id; the short commit hash where only git knows of the change
+    path: str
+    version: str
+    kind: ChangeKind
+    rule: str | None = None  # the rule's id today, followed through history
+    was: Rule | None = None
+    now: Rule | None = None  # as this change left it
+    note: str = ""
+    date: str = ""
+    commit: str | None = None  # None while uncommitted, or without git
+    absorbs: tuple[str, ...] = ()
+    line: int | None = None  # of the entry; None where only git knows of the change
+
+    @property
+    def logged(self) -> bool:
+        return self.line is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Runbook:
+    path: str
+    version: str
+    declared: bool  # the file states its version; otherwise it is "@" and a digest of the text
+    rules: tuple[Rule, ...]
+    changes: tuple[Change, ...] = ()  # oldest first
+    aliases: Mapping[str, str] = field(default_factory=dict)  # an earlier id to today's
+
+    @property
+    def entry(self) -> str | None:
+        """The id of the newest changelog entry."""
+        return next((change.id for change in reversed(self.changes) if change.logged), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One item of a memo, however it wraps."""
+
+    id: str
+    path: str
+    line: int
+    end_line: int
+    text: str  # without stamps and comments; secrets masked; a row's cells are joined by "|"
+    context: Context = Context()
+    shape: Shape = "bullet"
+    key: str = ""  # a digest of the wording alone
+    stamp: Stamp | None = None  # written, else inferred; None if the line cannot be dated
+    stamped: bool = False  # the file holds a stamp for it
+    stamp_problem: str | None = None
+    leans_on: tuple[str, ...] = ()  # today's ids of the rules that its stamps name
+    origin: Commit | None = None  # where it first appeared
+    secret: str | None = None  # what kind of credential it holds
+    twins: int = 1  # how many lines share its path, context and text
+    in_runbook: bool = False  # a rule that stands in for a line, in a finding about the runbook
+    # Runbook changes made after its stamp, oldest first. Lines of the same age share one tuple.
+    unseen: tuple[Change, ...] = field(default=(), compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    kind: Kind
+    line: Line
+    reason: str
+    confidence: float = 1.0
+    rule: Rule | None = None  # today's wording, or the last one if it was removed
+    suggested_loser: Side | None = None
+    judge: str = "rules"
+    change: Change | None = None  # the change that made it so
+    also: tuple[Rule, ...] = ()  # further rules that absorb it
+    line_marks: tuple[str, ...] = ()  # the words that clash; for a fresh line, the words it adds
+    rule_marks: tuple[str, ...] = ()
+    replacement: str | None = None  # a rewrite that would settle it
+    cause: str | None = None  # a short label, equal for findings that one decision can settle
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """A reviewer's choice, with what they saw when they made it."""
+
+    finding: str
+    kind: Kind
+    lost: Side
+    path: str
+    line: str  # the line's id
+    line_text: str
+    twins: int = 1
+    in_runbook: bool = False
+    rule: str | None = None
+    rule_path: str | None = None
+    rule_was: str | None = None
+    rule_gone: bool = False  # the rule had already been removed
+    text: str | None = None  # the line's new wording; None retires a line that lost
+    rule_text: str | None = None  # the rule's new wording; None removes a rule that lost
+    reason: str = ""
+    judge: str = "rules"
+    evidence: str = ""  # the judge's reason
+    seen: tuple[Stamp, ...] = ()  # each runbook's version when the reviewer decided
+
+
+@dataclass(frozen=True, slots=True)
+class Patch:
+    """One splice, with enough of what stood around it to be taken back."""
+
+    path: str
+    offset: int
+    before: str
+    after: str
+    above: str
+    below: str
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    n: int
+    prev: tuple[str, ...]
+    meta: Mapping[str, Any]
+    hash: str
+    format: int = 1

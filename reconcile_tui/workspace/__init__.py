@@ -1,0 +1,1 @@
+"""Disk and git. The only package that runs git."""

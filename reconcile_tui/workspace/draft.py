@@ -1,0 +1,95 @@
+"""Edits to a workspace's files, held in memory until they are recorded."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.splice import Splice, patch
+from reconcile_tui.documents.text import Document, with_lf
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import Patch, Source
+from reconcile_tui.workspace.files import read_document
+from reconcile_tui.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    source: Source
+    before: Document | None  # None if the file is new
+    after: Document | None  # None if it is deleted
+    patches: tuple[Patch, ...] = ()  # in the order they were made
+
+
+class Draft:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._files: dict[str, FileChange] = {}
+        self.patches: list[Patch] = []  # of every file, in the order they were made
+
+    def text(self, path: str) -> str:
+        """The file as the draft leaves it; empty if it is deleted or was never there."""
+        document = self._file(path).after
+        return document.text if document else ""
+
+    def exists(self, path: str) -> bool:
+        return self._file(path).after is not None
+
+    def splice(self, path: str, splices: Iterable[Splice]) -> list[Patch]:
+        file = self._file(path)
+        text, patches = patch(path, self.text(path), splices)
+        after = replace(file.after or file.before or Document(path, ""), text=text)
+        self._files[path] = replace(file, after=after)
+        self.patches += patches
+        return patches
+
+    def delete(self, path: str) -> list[Patch]:
+        patches = self.splice(path, [Splice(0, len(self.text(path)), "")])
+        self._files[path] = replace(self._files[path], after=None)
+        return patches
+
+    def create(self, source: Source, document: Document) -> None:
+        """Start a file that discovery does not know, because it is not there yet."""
+        self._files[source.path] = FileChange(source, None, replace(document, text=""))
+        self.splice(source.path, [Splice(0, 0, document.text)])
+
+    @contextmanager
+    def unit(self) -> Iterator[None]:
+        """Edits that stand or fall together: a ReconcileError takes them all back."""
+        files, count = dict(self._files), len(self.patches)
+        try:
+            yield
+        except ReconcileError:
+            self._files = files
+            del self.patches[count:]
+            raise
+
+    def changes(self) -> list[FileChange]:
+        return [
+            replace(file, patches=tuple(made for made in self.patches if made.path == path))
+            for path, file in sorted(self._files.items())
+            if file.before != file.after
+        ]
+
+    def diff(self) -> str:
+        """A unified diff, with secrets masked."""
+        return "".join(line for change in self.changes() for line in _unified(change))
+
+    def _file(self, path: str) -> FileChange:
+        if path not in self._files:
+            source = self.workspace.sources[path]
+            document = read_document(path, source.file) if source.file.exists() else None
+            self._files[path] = FileChange(source, document, document)
+        return self._files[path]
+
+
+def _unified(change: FileChange) -> Iterator[str]:
+    sides = (("a", change.before), ("b", change.after))
+    names = [f"{side}/{change.source.path}" if document else "/dev/null" for side, document in sides]
+    old, new = (
+        re.findall(r".*\n|.+", with_lf(mask(document.text if document else ""))) for _, document in sides
+    )
+    for line in difflib.unified_diff(old, new, names[0], names[1], n=2):
+        yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"

@@ -1,0 +1,139 @@
+"""Real git, run through GitPython's command wrapper.
+
+GitPython's object model is left alone: it ignores signing, sweeps other staged files into a commit,
+and fails on SHA-256 repositories.
+"""
+
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from reconcile_tui.errors import ReconcileError
+
+# Git hands these to its hooks. They would point our commands at the hook's repository or index.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+# Reading must not start a program that the repository names, nor depend on how a user likes output.
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "log.showSignature=false",
+    "log.follow=false",
+    "log.showRoot=true",
+    "diff.relative=false",
+    "color.ui=false",
+    "i18n.logOutputEncoding=UTF-8",
+)
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+_spawning = threading.Lock()
+
+
+class GitError(ReconcileError):
+    def __init__(self, command: str, output: str) -> None:
+        super().__init__(f"git {command} failed: {output}")
+        self.output = output
+
+
+@dataclass(frozen=True)
+class Git:
+    """A repository. Commands run at its top, so paths given to them are relative to `top`."""
+
+    top: Path
+    git_dir: Path
+    shallow: bool = False
+
+    @staticmethod
+    def find(folder: Path) -> "Git | None":
+        if not any((parent / ".git").exists() for parent in (folder, *folder.parents)):
+            return None
+        if not shutil.which("git"):
+            problem = "this is a git repository, but git is not on PATH."
+            raise ReconcileError(problem, "Install git, or add it to PATH.", path=str(folder))
+        asked = ("--show-toplevel", "--absolute-git-dir", "--is-shallow-repository")
+        top, git_dir, shallow = Git(folder, folder).text("rev-parse", *asked).split("\n")
+        return Git(Path(top).resolve(), Path(git_dir), shallow == "true")
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        with self._process(*arguments) as process:
+            output, errors = process.communicate(stdin)
+        if process.returncode:
+            said = (errors.strip() or output.strip()).decode("utf-8", "replace")
+            raise GitError(arguments[0], said or f"exit status {process.returncode}")
+        return output
+
+    def text(self, *arguments: str, stdin: bytes = b"") -> str:
+        return self.run(*arguments, stdin=stdin).decode("utf-8", "replace").rstrip("\n")
+
+    def ask(self, *arguments: str) -> str | None:
+        """The output, or None where git answers "no" by failing."""
+        try:
+            return self.text(*arguments)
+        except GitError:
+            return None
+
+    def paths(self, *arguments: str, stdin: bytes = b"") -> list[str]:
+        """The NUL-separated output of a command that was given `-z`."""
+        return [os.fsdecode(path) for path in self.run(*arguments, stdin=stdin).split(b"\0") if path]
+
+    def resolve(self, revision: str = "HEAD") -> str | None:
+        """The commit's hash; None if there is none, as on an unborn branch."""
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    @cached_property
+    def branch(self) -> str | None:
+        """None on a detached HEAD."""
+        return self.ask("symbolic-ref", "--quiet", "--short", "HEAD")
+
+    def relative(self, file: Path) -> str | None:
+        return file.relative_to(self.top).as_posix() if file.is_relative_to(self.top) else None
+
+    def blobs(self, names: Iterable[str]) -> Iterator[bytes | None]:
+        """The content of each object (a hash, or `commit:path`) in turn; None for one that is missing."""
+        wanted = list(names)
+        if not wanted:
+            return
+        with self._process("cat-file", "--batch") as process:
+            assert process.stdin and process.stdout
+            request = b"".join(os.fsencode(name) + b"\n" for name in wanted)
+            threading.Thread(target=_feed, args=(process.stdin, request), daemon=True).start()
+            for _ in wanted:
+                size = process.stdout.readline().rpartition(b" ")[2].strip()
+                yield process.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
+
+    @contextmanager
+    def _process(self, *arguments: str) -> Iterator["subprocess.Popen[bytes]"]:
+        from git.cmd import Git as Runner  # slow to import, and an error without git
+
+        command = ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments]
+        options: dict[str, Any] = {"as_process": True, "istream": subprocess.PIPE, "env": _ENVIRONMENT}
+        with _spawning:  # GitPython can add to the environment, but not take from it
+            hidden = {name: os.environ.pop(name) for name in _INHERITED if name in os.environ}
+            try:
+                handle: Any = Runner(self.top).execute(command, **options)
+            finally:
+                os.environ.update(hidden)
+        try:
+            yield handle.proc
+        finally:
+            if handle.proc.poll() is None:
+                handle.proc.terminate()
+            handle.proc.wait()
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    try:
+        pipe.write(data)
+        pipe.close()
+    except (OSError, ValueError):
+        pass  # the reader stopped early
+
+
+def literal(paths: Iterable[str]) -> list[str]:
+    """Pathspecs that match these paths alone, whatever characters they hold."""
+    return ["--", *(f":(literal){path}" for path in paths)]

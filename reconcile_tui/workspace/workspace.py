@@ -1,0 +1,44 @@
+"""A folder, its repository, its settings, and the files that were picked in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import Source
+from reconcile_tui.workspace.config import Config, read_config
+from reconcile_tui.workspace.discovery import Found, discover
+from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.places import state_folder
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    git: Git | None
+    config: Config
+
+    @cached_property
+    def found(self) -> Found:
+        return discover(self.root, self.git, self.config)
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        return {source.path: source for source in (*self.found.runbooks, *self.found.memos)}
+
+    @property
+    def state(self) -> Path:
+        return state_folder(self.root, self.git)
+
+    def reopened(self) -> "Workspace":
+        """The same workspace, with discovery to be run again."""
+        return Workspace(self.root, self.git, self.config)
+
+
+def open_workspace(folder: Path | str = ".", **flags: Any) -> Workspace:
+    """`flags` are fields of Config that override the config files."""
+    root = Path(folder).expanduser().resolve()
+    if not root.is_dir():
+        raise ReconcileError("no such folder.", "Name the folder that holds the workspace.", path=str(folder))
+    return Workspace(root, Git.find(root), read_config(root, flags))
