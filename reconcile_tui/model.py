@@ -108,6 +108,7 @@ class Rule:
     text: str  # secrets masked
     context: Context = Context()
     shape: Shape = "bullet"
+    named: bool = False  # the file gives its id; otherwise the id is a slug of its text
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,8 @@ _KINDS = list(_SHAPES)
 _KNOWN = re.compile(r"(?<![A-Za-z0-9])(?:" + "|".join(f"({shape})" for shape in _SHAPES.values()) + ")")
 _IN_URL = re.compile(r"://[^\s/:@]{0,100}:([^\s/@]{3,200})@")
 _NAMED = re.compile(
-    r"""(?P<name>pass(?:word|wd|phrase)|_pass\b|_pwd\b|secret|token|(?:api|access|private|secret)[ _-]?key|bearer)
+    r"""(?P<name>pass(?:word|wd|phrase)|_pass\b|_pwd\b|secret|token
+          |(?:api|access|private|secret)[ _-]?key|bearer)
         (?P<link>["'`*]{0,3}[ \t]{0,3}[:=]\*{0,2}[ \t]{0,3}
           |(?:[ ](?:for|of|to|on)(?:[ ][\w.-]{1,30}){1,3})?(?:[ ](?:is|was)(?:[ ]now)?:?|:)[ ]|[ ])
         (?P<quote>["'`]?)(?P<value>[^\s"'`,;|]{6,})""",

@@ -30,7 +30,7 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
 def patch(path: str, text: str, splices: Iterable[Splice]) -> tuple[str, list[Patch]]:
     """Apply the splices, last first. Each patch describes the text as it was right after it."""
     patches = []
-    for start, end, new in reversed(sorted(splices, key=lambda splice: splice[:2])):
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2])[::-1]:
         if text[start:end] != new:
             patches.append(Patch(path, start, text[start:end], new, _above(text, start), _below(text, end)))
             text = text[:start] + new + text[end:]
@@ -57,7 +57,7 @@ def _one_line(text: str) -> str:
 
 
 def locate(text: str, change: Patch) -> int | None:
-    """Where `change.after` stands now: by both anchors, else by one, else by its own text if that is unique."""
+    """Where `change.after` stands now: by both anchors, else by one, else by its own text if unique."""
     for above, below in ((change.above, change.below), (change.above, ""), ("", change.below), ("", "")):
         needle = above + change.after + below
         both = (above, below) == (change.above, change.below)
