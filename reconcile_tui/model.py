@@ -232,3 +232,11 @@ class Block:
     meta: Mapping[str, Any]
     hash: str
     format: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """When a reviewer last kept a line."""
+
+    time: str  # ISO 8601, UTC
+    versions: Mapping[str, str]  # by runbook path
