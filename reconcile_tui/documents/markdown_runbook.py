@@ -1,0 +1,93 @@
+"""A Markdown runbook: its version, its rules, and the Changelog section that holds none."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from reconcile_tui.documents.items import Heading, Item
+from reconcile_tui.documents.markdown import Placed, front_matter, outline, refuse_conflict_markers, sections
+from reconcile_tui.documents.markdown_changelog import Changelog, find_changelog
+from reconcile_tui.documents.memo import masked_context
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.slugs import slug, with_unique_ids
+from reconcile_tui.model import Rule
+
+_LINE_START = r"(?<![^\r\n])"
+_VALUE = r"""["'`]?(?P<version>[^\s"'`*#|,;()]{1,60})"""
+_IN_FRONT_MATTER = re.compile(rf"{_LINE_START}version[ \t]*:[ \t]*{_VALUE}", re.IGNORECASE)
+_VERSION_LINE = re.compile(
+    rf"{_LINE_START}(?:[->*][ \t]+)?[*_]{{0,2}}(?:runbook )?version[*_]{{0,2}}[ \t]*:[*_]{{0,2}}[ \t]*"
+    r"[*_`\"']{0,2}(?P<version>[a-z]{0,3}\d(?:[a-z\d.+/-]{0,58}[a-z\d])?)[^\r\n]{0,100}(?![^\r\n])",
+    re.IGNORECASE,
+)
+_PREAMBLE_ENDS = re.compile(rf"{_LINE_START}(?:#{{1,6}}[ \t]|```|~~~)")
+_IMPORTS = re.compile(r"@\S+(?: @\S+)*")
+
+
+@dataclass(frozen=True)
+class MarkdownRunbook:
+    rules: tuple[Rule, ...]
+    items: tuple[Item, ...]  # one for each rule
+    headings: tuple[Heading, ...]  # outside the changelog
+    changelog: Changelog | None
+
+
+def find_version(text: str) -> re.Match[str] | None:
+    """In front matter, or on a line above the first section: further down it is some tool's version."""
+    body = front_matter(text)[1]
+    if found := _IN_FRONT_MATTER.search(text, 0, body):
+        return found
+    end = _PREAMBLE_ENDS.search(text, body)
+    if end and end.group().rstrip() == "#":  # the title
+        end = _PREAMBLE_ENDS.search(text, end.end())
+    return _VERSION_LINE.search(text, body, end.start() if end else len(text))
+
+
+def _sections(path: str, text: str) -> list[Placed]:
+    refuse_conflict_markers(path, text)
+    found = find_version(text)
+    if found and found.re is _VERSION_LINE:
+        text = text[: found.start()] + " " * len(found.group()) + text[found.end() :]
+    return list(sections(path, text))
+
+
+@lru_cache(maxsize=8)
+def read_markdown(path: str, text: str) -> MarkdownRunbook:
+    placed = _sections(path, text)
+    changelog = find_changelog(placed, declared=find_version(text) is not None)
+    found = outline(placed)
+    items = tuple(_rule_items(found.items, changelog))
+    headings = tuple(
+        heading for heading in found.headings if not (changelog and changelog.holds(heading.start))
+    )
+    return MarkdownRunbook(with_unique_ids([_rule(path, item) for item in items]), items, headings, changelog)
+
+
+def differing_markdown_rules(path: str, old: str, new: str) -> tuple[list[Rule], list[Rule]]:
+    versions = [_sections(path, text) for text in (old, new)]
+    before, after = (Counter((part.text, part.section.trail) for part in placed) for placed in versions)
+    differing = {key for key, _ in before.items() ^ after.items()}
+
+    def rules(text: str, placed: list[Placed]) -> list[Rule]:
+        changelog = find_changelog(placed, declared=find_version(text) is not None)
+        items = outline(part for part in placed if (part.text, part.section.trail) in differing).items
+        return list(with_unique_ids([_rule(path, item) for item in _rule_items(items, changelog)]))
+
+    return rules(old, versions[0]), rules(new, versions[1])
+
+
+def _rule_items(items: Iterable[Item], changelog: Changelog | None) -> Iterator[Item]:
+    for item in items:
+        imports = item.shape != "fence" and _IMPORTS.fullmatch(item.text)
+        if not imports and not (changelog and changelog.holds(item.start)):
+            yield item
+
+
+def _rule(path: str, item: Item) -> Rule:
+    text = _masked(item.text)
+    return Rule(slug(text), path, item.line, item.end_line, text, masked_context(item.context), item.shape)
+
+
+_masked = lru_cache(maxsize=16384)(mask)

@@ -1,0 +1,172 @@
+"""YAML as nodes that know their place in the text. Every scalar is text, so 1.10 is not 1.1."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.text import line_at, shorten
+from reconcile_tui.errors import ReconcileError
+
+MAX_DEPTH = 50
+MAX_ALIASED = 1_000_000  # characters that aliases may stand for, all told
+_NULLS = ("", "~", "null", "Null", "NULL")
+_TAB_INDENT = re.compile(r" *\t")
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    kind: Literal["scalar", "list", "map"]
+    start: int  # with its anchor, tag and quotes
+    end: int  # without trailing blank lines and comments
+    value: str = ""
+    style: str = ""  # a scalar's quote or block indicator
+    flow: bool = False  # a collection in brackets
+    alias: bool = False  # its children stand elsewhere in the text
+    items: list["Node"] = field(default_factory=list)  # a map's keys and values alternate
+    weight: int = 1  # its size with aliases written out
+    height: int = 0
+
+    @property
+    def text(self) -> str:
+        """Empty for a null and for a collection."""
+        return "" if not self.style and self.value in _NULLS else self.value.strip()
+
+    @property
+    def pairs(self) -> list[tuple["Node", "Node"]]:
+        return list(zip(self.items[::2], self.items[1::2], strict=True)) if self.kind == "map" else []
+
+    def fields(self) -> dict[str, "Node"]:
+        """A map's values by `field_name`, merged maps included."""
+        found: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        for key, value in self.pairs:
+            if key.value == "<<":
+                for source in value.items if value.kind == "list" else [value]:
+                    merged = source.fields() | merged
+            else:
+                found.setdefault(field_name(key.value), value)
+        return merged | found
+
+
+def field_name(key: str) -> str:
+    """`Change Log`, `change_log` and `changelog` are one key."""
+    return key.casefold().replace(" ", "").replace("_", "").replace("-", "")
+
+
+def first_of(fields: dict[str, Node], names: tuple[str, ...]) -> Node | None:
+    return next((fields[name] for name in names if name in fields), None)
+
+
+def text_of(fields: dict[str, Node], names: tuple[str, ...]) -> str:
+    return next((fields[name].text for name in names if name in fields and fields[name].text), "")
+
+
+def parse(path: str, text: str) -> Node:
+    """The document's root; an empty scalar if there is none."""
+    return _Composer(path, text).compose()
+
+
+class _Composer:
+    """Builds nodes from the parser's events, so that a limit stops it before any harm is done."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        self.open: list[tuple[Node, str | None]] = []
+        self.anchors: dict[str, Node] = {}
+        self.aliased = 0
+        self.root = Node("scalar", 0, 0)
+
+    def error(self, problem: str, fix: str, offset: int) -> ReconcileError:
+        return ReconcileError(mask(problem), fix, path=self.path, line=line_at(self.text, offset))
+
+    def compose(self) -> Node:
+        for event in self.events():
+            start, end = event.start_mark.index, event.end_mark.index
+            match type(event).__name__:
+                case "ScalarEvent":
+                    self.add(self.scalar(event, start, end), event.anchor)
+                case "AliasEvent":
+                    self.add(self.alias(event.anchor, start, end), None)
+                case "SequenceStartEvent":
+                    self.begin(Node("list", start, end, flow=bool(event.flow_style)), event.anchor)
+                case "MappingStartEvent":
+                    self.begin(Node("map", start, end, flow=bool(event.flow_style)), event.anchor)
+                case "SequenceEndEvent" | "MappingEndEvent":
+                    self.finish(end)
+        return self.root
+
+    def events(self) -> Iterator[Any]:
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+        try:
+            yield from YAML(typ="safe").parse(self.text)
+        except MarkedYAMLError as error:
+            raise self.syntax_error(error) from None
+        except (YAMLError, UnicodeError):
+            found = re.search("[\0-\b\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]", self.text)
+            problem = f"YAML does not allow the character {found.group() if found else ''!a}."
+            raise self.error(problem, "Remove it.", found.start() if found else 0) from None
+
+    def syntax_error(self, error: Any) -> ReconcileError:
+        offset = min(error.problem_mark.index, len(self.text.rstrip()))
+        if error.context_mark and re.search("quoted scalar|simple key|flow", error.context):
+            offset = error.context_mark.index  # where it was opened, not where the parser gave up
+        if _TAB_INDENT.match(self.text, self.text.rfind("\n", 0, offset) + 1):
+            return self.error("YAML does not allow tabs as indentation.", "Indent with spaces.", offset)
+        fix = "Check the indentation and brackets there, and quote text that holds ': ' or starts with a symbol."
+        return self.error(f"this is not valid YAML ({error.problem}).", fix, offset)
+
+    def scalar(self, event: Any, start: int, end: int) -> Node:
+        if event.style in ("|", ">"):
+            end = start + len(self.text[start:end].rstrip())
+        return Node("scalar", start, end, event.value, event.style or "", weight=len(event.value) + 8)
+
+    def alias(self, anchor: str, start: int, end: int) -> Node:
+        target = self.anchors.get(anchor)
+        if target is None:
+            problem = f"the alias *{shorten(anchor)} names no finished anchor above it."
+            raise self.error(problem, "Define the anchor first, or quote text that starts with '*'.", start)
+        self.aliased += target.weight
+        if self.aliased > MAX_ALIASED:
+            problem = f"aliases expand past the limit of {MAX_ALIASED:,} characters."
+            raise self.error(problem, "Write the rules out without nested aliases.", start)
+        self.refuse_depth(target.height, start)
+        return replace(target, start=start, end=end, alias=True)
+
+    def refuse_depth(self, height: int, offset: int) -> None:
+        if len(self.open) + height > MAX_DEPTH:
+            raise self.error(f"YAML is nested past the limit of {MAX_DEPTH} levels.", "Flatten it.", offset)
+
+    def begin(self, node: Node, anchor: str | None) -> None:
+        self.refuse_depth(1, node.start)
+        self.open.append((node, anchor))
+
+    def finish(self, end: int) -> None:
+        node, anchor = self.open.pop()
+        bracketed = node.flow and (node.kind == "list" or not node.items or node.start < node.items[0].start)
+        node.end = end if bracketed else node.items[-1].end
+        node.weight += sum(item.weight for item in node.items)
+        node.height = 1 + max((item.height for item in node.items), default=0)
+        seen: dict[str, Node] = {}
+        for key, _ in node.pairs:
+            first = seen.setdefault(key.value, key)
+            if first is not key and key.kind == "scalar" and key.value != "<<":
+                line = line_at(self.text, first.start)
+                problem = f"duplicate key '{shorten(mask(key.value))}', first used on line {line}."
+                raise self.error(problem, "Rename or remove one of them.", key.start)
+        self.add(node, anchor)
+
+    def add(self, node: Node, anchor: str | None) -> None:
+        if anchor:
+            self.anchors[anchor] = node
+        if self.open:
+            self.open[-1][0].items.append(node)
+        elif node.items or node.flow or node.text:
+            if self.root.end:
+                problem = "a second YAML document starts here, and a runbook is one document."
+                raise self.error(problem, "Remove the '---' above it.", node.start)
+            self.root = node
