@@ -1,0 +1,1 @@
+"""The `agent` judge: the user's own language model, asked through its command line."""

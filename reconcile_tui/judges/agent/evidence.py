@@ -1,0 +1,185 @@
+"""What the model is shown for each line: the rules, and the changes since its stamp, that concern it."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.text import digest, normalise, visible
+from reconcile_tui.judges.retrieval import Index
+from reconcile_tui.model import Change, Line, Rule
+
+# Sizes are in characters; four make about one token.
+SHOWN_WHOLE = 40_000  # a runbook, or the changes since a stamp, up to this size is not searched
+BATCH_SIZE = 100_000
+BATCH_LINES = 30
+LONGEST_TEXT = 6_000
+_LONGEST_CONTEXT = 400
+_NEAREST_RULES = 12
+_NEAREST_CHANGES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """A current rule, or the wording that a rule had before a change."""
+
+    key: str  # a digest of what is shown, so that it outlives line numbers, ids and commits
+    rule: Rule
+    fields: Mapping[str, str]
+    place: int  # rules are shown in the runbook's order, changes in the order they were first met
+
+    @cached_property
+    def size(self) -> int:
+        return _size(self.fields)
+
+
+@dataclass(frozen=True, eq=False)
+class Outdated:
+    """A wording that held when a line was stamped, and holds no longer."""
+
+    was: Exhibit
+    now: Exhibit | None  # None if the rule was removed
+    change: Change
+
+
+@dataclass(frozen=True, eq=False)
+class Age:
+    """What happened to the runbook after one stamp."""
+
+    outdated: Mapping[str, Outdated]  # by the old wording's key
+    touched: Mapping[tuple[str, str | None], Change]  # the last change to each rule, by path and id
+
+    @cached_property
+    def size(self) -> int:
+        return sum(entry.was.size for entry in self.outdated.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    line: Line
+    fields: Mapping[str, str]
+    age: Age
+    rules: tuple[Exhibit, ...]
+    outdated: tuple[Outdated, ...]
+    key: str  # equal for questions that must get the same answer
+
+
+class Evidence:
+    def __init__(self, lines: Sequence[Line], rules: Sequence[Rule]) -> None:
+        self._several_runbooks = len({rule.path for rule in rules}) > 1
+        current = [self._exhibit(rule, place) for place, rule in enumerate(rules)]
+        self._by_id = {(exhibit.rule.path, exhibit.rule.id): exhibit for exhibit in current}
+        self.rules = {exhibit.key: exhibit for exhibit in reversed(current)}  # of twins, the first
+        self._current = tuple(exhibit for exhibit in current if self.rules[exhibit.key] is exhibit)
+        self.whole = sum(exhibit.size for exhibit in self._current) <= SHOWN_WHOLE
+        self._whole_key = digest(*sorted(self.rules), length=32)
+        self._former: dict[Rule, Exhibit] = {}
+        ages = {id(line.unseen): line.unseen for line in lines}
+        oldest_first = sorted(ages.values(), key=len, reverse=True)
+        self._ages = {id(unseen): self._age(unseen) for unseen in oldest_first}
+
+    def question(self, line: Line) -> Question:
+        fields = describe(line)
+        query = " ".join(fields.values())
+        age = self._ages[id(line.unseen)]
+        outdated = self._outdated_for(line, query, age)
+        rules = self._current if self.whole else self._rules_for(line, query, outdated)
+        key = digest(
+            json.dumps([fields, line.leans_on]),
+            self._whole_key if self.whole else " ".join(sorted(exhibit.key for exhibit in rules)),
+            *sorted(f"{entry.was.key}>{entry.now.key if entry.now else ''}" for entry in outdated),
+            length=32,
+        )
+        return Question(line, fields, age, rules, outdated, key)
+
+    def _exhibit(self, rule: Rule, place: int) -> Exhibit:
+        fields = describe(rule)
+        if self._several_runbooks:
+            fields = {"runbook": _shown(rule.path, _LONGEST_CONTEXT), **fields}
+        return Exhibit(digest(json.dumps(fields), length=16), rule, fields, place)
+
+    def _age(self, unseen: Sequence[Change]) -> Age:
+        """Only the net effect counts: a rule that came and went, or changed and changed back, is left out."""
+        first: dict[tuple[str, str | None], Change] = {}
+        last: dict[tuple[str, str | None], Change] = {}
+        for change in unseen:
+            if rule := change.now or change.was:
+                name = (change.path, change.rule or rule.id)
+                first.setdefault(name, change)
+                last[name] = change
+        outdated = {}
+        for name, change in first.items():
+            now = None if last[name].kind == "removed" else self._by_id.get(name)
+            if change.was is None or (now and normalise(now.rule.text) == normalise(change.was.text)):
+                continue
+            was = self._former.get(change.was)
+            if was is None:
+                was = self._former[change.was] = self._exhibit(change.was, len(self._former))
+            outdated[was.key] = Outdated(was, now, change if now else last[name])
+        return Age(outdated, last)
+
+    def _outdated_for(self, line: Line, query: str, age: Age) -> tuple[Outdated, ...]:
+        if age.size <= SHOWN_WHOLE:
+            return tuple(age.outdated.values())
+        keys, index = self._former_index
+        ranked = dict.fromkeys(keys[place] for place, _ in index.search(query, len(keys)))
+        nearest = [age.outdated[key] for key in ranked if key in age.outdated][:_NEAREST_CHANGES]
+        named = [entry for entry in age.outdated.values() if entry.change.rule in line.leans_on]
+        return tuple(dict.fromkeys([*named, *nearest]))
+
+    def _rules_for(self, line: Line, query: str, outdated: Iterable[Outdated]) -> tuple[Exhibit, ...]:
+        found = [self._current[place] for place, _ in self._rule_index.search(query, _NEAREST_RULES)]
+        if line.leans_on:
+            found += [exhibit for exhibit in self._current if exhibit.rule.id in line.leans_on]
+        found += [self.rules[entry.now.key] for entry in outdated if entry.now]
+        return tuple(dict.fromkeys(found))
+
+    @cached_property
+    def _rule_index(self) -> Index:
+        return Index(" ".join(exhibit.fields.values()) for exhibit in self._current)
+
+    @cached_property
+    def _former_index(self) -> tuple[list[str], Index]:
+        former = self._former.values()
+        return [was.key for was in former], Index(" ".join(was.fields.values()) for was in former)
+
+
+def batches(questions: Iterable[Question]) -> Iterator[list[Question]]:
+    """Lines of one age go together, since they share their changes."""
+    batch: list[Question] = []
+    shown: dict[Exhibit | Question, int] = {}
+    for question in sorted(questions, key=lambda question: -len(question.line.unseen)):
+        exhibits = [*question.rules, *(entry.was for entry in question.outdated)]
+        sizes: dict[Exhibit | Question, int] = {exhibit: exhibit.size for exhibit in exhibits}
+        sizes[question] = _size(question.fields)
+        if batch and (len(batch) == BATCH_LINES or sum((shown | sizes).values()) > BATCH_SIZE):
+            yield batch
+            batch, shown = [], {}
+        batch.append(question)
+        shown |= sizes
+    if batch:
+        yield batch
+
+
+def describe(item: Line | Rule) -> dict[str, str]:
+    context = item.context
+    around = {
+        "under": " > ".join(context.headings),
+        "lead_in": context.lead_in,
+        "parents": " > ".join(context.parents),
+        "columns": " | ".join(context.columns),
+        "shape": "code block" if item.shape == "fence" else "",
+    }
+    fields = {name: _shown(text, _LONGEST_CONTEXT) for name, text in around.items() if text}
+    text = item.text if item.shape == "fence" else " ".join(item.text.split())
+    return {**fields, "text": _shown(text, LONGEST_TEXT)}
+
+
+def _shown(text: str, limit: int) -> str:
+    masked = mask(text)  # before it is cut: half a secret would not be recognised
+    return visible(masked if len(masked) <= limit else f"{masked[:limit]} [cut]")
+
+
+def _size(fields: Mapping[str, str]) -> int:
+    return sum(map(len, fields.values()))

@@ -1,0 +1,145 @@
+"""Ask about the lines that have no cached answer, a batch at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from reconcile_tui.documents.text import digest, plural
+from reconcile_tui.errors import JudgeUnavailableError
+from reconcile_tui.judges.agent.command import arguments_of
+from reconcile_tui.judges.agent.evidence import Evidence, Question, batches
+from reconcile_tui.judges.agent.process import call, last_words
+from reconcile_tui.judges.agent.prompt import INSTRUCTIONS, write_prompt
+from reconcile_tui.judges.agent.reply import Answer, Reply, read_reply
+from reconcile_tui.judges.base import Ruling
+from reconcile_tui.model import Finding, Line, Rule, Side
+from reconcile_tui.workspace.cache import read_cache, write_cache
+
+_ATTEMPTS = 2
+_PLAIN_REASONS = {
+    "contradicting": "The line clashes with the rule.",
+    "absorbed": "The runbook says all of it.",
+    "stale": "It leans on a rule that has changed or gone.",
+    "fresh": "It repeats a rule and adds something.",
+}
+
+
+class AgentJudge:
+    name = "agent"
+
+    def __init__(self, command: str, timeout: float) -> None:
+        self._command = command
+        self._timeout = timeout
+
+    def judge(self, lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[Ruling]:
+        hearing = _Hearing(arguments_of(self._command), self._timeout, lines, rules)
+        if cached := hearing.recall():
+            yield hearing.ruling(cached)
+        problem = ""
+        for batch in batches(twins[0] for twins in hearing.waiting.values()):
+            answers, problems = hearing.ask(batch)
+            if len(answers) < len(batch):
+                problem = problems[-1]
+            if not answers:
+                break  # a spent quota or a wrong command would fail every other batch too
+            yield hearing.ruling(answers, [f"The judge command fell short: {each}." for each in problems])
+        if hearing.waiting:
+            unjudged = [question.line for twins in hearing.waiting.values() for question in twins]
+            raise JudgeUnavailableError(
+                f"the agent judge left {len(unjudged)} of {plural(len(lines), 'line')} unjudged: {problem}.",
+                "Its other verdicts are cached: run again, raise judge_timeout, or use --judge rules.",
+                path=unjudged[0].path,
+                line=unjudged[0].line,
+            )
+
+
+class _Hearing:
+    """One run over a memo. Answers are by question key, which lines that read alike share."""
+
+    def __init__(
+        self, arguments: Sequence[str], timeout: float, lines: Sequence[Line], rules: Sequence[Rule]
+    ) -> None:
+        self._arguments = arguments
+        self._timeout = timeout
+        self._asker = digest(INSTRUCTIONS, *arguments, length=32)
+        self._evidence = Evidence(lines, rules)
+        self.waiting: defaultdict[str, list[Question]] = defaultdict(list)
+        for question in map(self._evidence.question, lines):
+            self.waiting[question.key].append(question)
+
+    def recall(self) -> dict[str, Answer]:
+        return {
+            key: answer
+            for key, twins in self.waiting.items()
+            if (answer := read_cache("agent", self._asker + key)) and self._still_cites(answer, twins[0])
+        }
+
+    def _still_cites(self, answer: Answer, question: Question) -> bool:
+        """An answer may cite what was shown for another line of its batch, which its key does not cover."""
+        citable = question.age.outdated if answer["kind"] == "stale" else self._evidence.rules
+        return all(key in citable for key in answer["cited"])
+
+    def ask(self, batch: Sequence[Question]) -> tuple[dict[str, Answer], list[str]]:
+        """The answers that count, and what went wrong at each attempt."""
+        answers: dict[str, Answer] = {}
+        problems = []
+        reply = Reply()
+        for _ in range(_ATTEMPTS):
+            prompt = write_prompt(batch, whole=self._evidence.whole, refused=reply.refused)
+            outcome = call(self._arguments, prompt.text, self._timeout)
+            reply = read_reply(outcome.output, prompt)
+            for key, answer in reply.answers.items():
+                write_cache("agent", self._asker + key, answer)
+            answers |= reply.answers
+            batch = [question for question in batch if question.key not in answers]
+            if not batch:
+                break
+            problems.append(outcome.failure or _shortfall(outcome.output, reply, len(batch)))
+        return answers, problems
+
+    def ruling(self, answers: Mapping[str, Answer], warnings: Iterable[str] = ()) -> Ruling:
+        ruled = [(question, answer) for key, answer in answers.items() for question in self.waiting.pop(key)]
+        return Ruling(
+            tuple(question.line for question, _ in ruled),
+            tuple(self._finding(question, answer) for question, answer in ruled if answer["cited"]),
+            tuple(dict.fromkeys(warnings)),
+        )
+
+    def _finding(self, question: Question, answer: Answer) -> Finding:
+        kind, (cited, *others) = answer["kind"], answer["cited"]
+        if kind == "stale":
+            outdated = question.age.outdated[cited]
+            rule, touched = (outdated.now or outdated.was).rule, None
+        else:
+            outdated, rule = None, self._evidence.rules[cited].rule
+            touched = question.age.touched.get((rule.path, rule.id))
+        loser: Side | None = None if kind == "fresh" else "memo"
+        if kind == "contradicting" and not touched:
+            loser = "runbook" if question.line.stamp else None  # the line is the newer, if it can be dated
+        return Finding(
+            kind=kind,
+            line=question.line,
+            reason=answer["reason"] or _PLAIN_REASONS[kind],
+            confidence=answer["confidence"],
+            rule=rule,
+            suggested_loser=loser,
+            judge=AgentJudge.name,
+            change=outdated.change if outdated else touched,
+            also=tuple(self._evidence.rules[key].rule for key in others),
+            line_marks=(answer["words"],) if answer["words"] else (),
+            rule_marks=(answer["quote"],),
+            cause=None if kind == "fresh" else f"{kind} #{rule.id}",
+        )
+
+
+def _shortfall(output: str, reply: Reply, unanswered: int) -> str:
+    if not output.strip():
+        return "its reply was empty"
+    if not reply.answers and not reply.refused:
+        return f"its reply held no verdicts in JSON{last_words(output)}"
+    parts = [
+        f"{plural(count, 'verdict')} did not count ({why})"
+        for why, count in Counter(reply.refused.values()).items()
+    ]
+    if skipped := unanswered - len(reply.refused):
+        parts.append(f"its reply left out {plural(skipped, 'line')}")
+    return ", and ".join(parts)

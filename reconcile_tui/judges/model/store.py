@@ -1,0 +1,146 @@
+"""Where a model comes from, and where its converted form is kept. Light to import."""
+
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from reconcile_tui.documents.text import digest, shorten
+from reconcile_tui.errors import JudgeUnavailableError
+from reconcile_tui.workspace.places import cache_folder
+
+Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
+Task = Literal["inference", "embedding"]
+
+LABELS = ("entailment", "neutral", "contradiction")
+MAX_TOKENS = 128
+CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+# The combiner's weights were fitted to these very revisions.
+REVISIONS = {
+    INFERENCE_MODEL: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    EMBEDDING_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+_GRAPH_FORMAT = "1"  # raise it when a change to the graphs changes their results
+_SIZES = "sizes.json"
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_PACKAGES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")
+_KINDS: dict[Task, str] = {
+    "inference": "a DeBERTa-v3 model trained for NLI",
+    "embedding": "a BERT sentence-embedding model",
+}
+
+
+def no_progress(label: str, done: int, total: int) -> None:
+    """For callers that show none."""
+
+
+def require_extra() -> None:
+    if missing := [name for name in _PACKAGES if find_spec(name) is None]:
+        raise JudgeUnavailableError(
+            f"The model judge needs packages that are not installed ({', '.join(missing)}).",
+            "Run `pip install 'reconcile-tui[model]'`, or use `--judge rules`.",
+        )
+
+
+@dataclass(frozen=True)
+class Model:
+    task: Task
+    name: str  # on the hub, or a folder as the user named it
+    folder: Path | None
+    key: str  # changes whenever its results could
+    may_download: bool = True
+    progress: Progress = no_progress
+
+    def prepared(self) -> Path:
+        """The folder that holds the graph and the tokenizer. Downloads and converts the first time."""
+        target = cache_folder() / "models" / self.key
+        if _is_whole(target):
+            return target
+        require_extra()
+        try:
+            self._prepare(target)
+        except OSError as error:
+            raise JudgeUnavailableError(
+                f"the model cannot be prepared: {error.strerror or error}.",
+                "Check the permissions and the free space, or move the cache with RECONCILE_HOME.",
+                path=str(error.filename or target.parent),
+            ) from None
+        return target
+
+    def _prepare(self, target: Path) -> None:
+        from filelock import FileLock
+
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.with_suffix(".lock")):
+            if _is_whole(target):
+                return
+            for leftover in target.parent.glob(f"{self.key}.*.tmp"):
+                shutil.rmtree(leftover, ignore_errors=True)
+            with tempfile.TemporaryDirectory(".tmp", f"{self.key}.", target.parent) as scratch:
+                staged = Path(scratch, "model")
+                staged.mkdir()
+                self._convert(staged)
+                sizes = {file.name: file.stat().st_size for file in staged.iterdir()}
+                (staged / _SIZES).write_text(json.dumps(sizes), "utf-8")
+                shutil.rmtree(target, ignore_errors=True)
+                staged.rename(target)
+
+    def _convert(self, staged: Path) -> None:
+        from safetensors import SafetensorError
+
+        from reconcile_tui.judges.model.architectures import check_settings, convert
+
+        try:
+            settings = json.loads(self._file(CONFIG).read_bytes())
+            check_settings(self.task, settings)  # before the large download
+            shutil.copyfile(self._file(TOKENIZER), staged / TOKENIZER)
+            convert(self.task, settings, self._file(WEIGHTS), staged, self.progress)
+        except (ValueError, LookupError, TypeError, AttributeError, SafetensorError) as error:
+            raise self.unusable(f"{CONFIG} lacks {error}" if isinstance(error, KeyError) else error) from None
+
+    def _file(self, name: str) -> Path:
+        if self.folder:
+            return self.folder / name
+        from reconcile_tui.judges.model.download import fetch
+
+        return fetch(self.name, REVISIONS.get(self.name), name, self.may_download, self.progress)
+
+    def unusable(self, why: object) -> JudgeUnavailableError:
+        return JudgeUnavailableError(
+            f"this model cannot be used: {shorten(str(why), 200).rstrip('.')}.",
+            f"Name {_KINDS[self.task]}, with {', '.join(FILES)} intact.",
+            path=self.name,
+        )
+
+
+def find_model(task: Task, name: str, *, may_download: bool, progress: Progress | None = None) -> Model:
+    """`name` is a folder or a name on the Hugging Face hub. Nothing is loaded or fetched yet."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        if missing := [file for file in FILES if not (folder / file).is_file()]:
+            fix = f"Name a folder that holds {', '.join(FILES)}."
+            raise JudgeUnavailableError(f"the model's folder lacks {', '.join(missing)}.", fix, path=name)
+        stats = [(folder / file).stat() for file in FILES]
+        identity = [str(folder.resolve()), *(f"{stat.st_size} {stat.st_mtime_ns}" for stat in stats)]
+    elif _HUB_NAME.fullmatch(name):
+        identity = [name, REVISIONS.get(name, "")]
+    else:
+        fix = "Name a model's folder, or a model on the Hugging Face hub as OWNER/NAME."
+        raise JudgeUnavailableError("no such folder.", fix, path=name)
+    key = digest(_GRAPH_FORMAT, task, *identity, length=16)
+    return Model(task, name, folder if folder.is_dir() else None, key, may_download, progress or no_progress)
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        sizes = json.loads((folder / _SIZES).read_bytes())
+        return all((folder / name).stat().st_size == size for name, size in sizes.items())
+    except (OSError, ValueError, AttributeError):
+        return False

@@ -1,0 +1,198 @@
+"""A line or a rule, read as claims: one for each sentence, or each command of a fence."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from reconcile_tui.documents.items import cells
+from reconcile_tui.judges.rules import values
+from reconcile_tui.judges.rules.clauses import Clause, read_clauses
+from reconcile_tui.judges.rules.lexicon import Role
+from reconcile_tui.judges.rules.words import Word, read_code, read_words
+from reconcile_tui.model import Context, Line, Rule
+
+MOST_CHARACTERS = 6000  # of one item; the rest is not read, which bounds the time that it can take
+_MOST_WORDS = 90  # of one claim
+
+_BAN = (
+    r"never|don'?ts?|do not(?: do| use)?|avoid|forbidden|prohibited|banned|not allowed|anti-?patterns?|bad|wrong"
+    r"|(?:things|what|patterns) (?:to avoid|not to do|never to do)|must not|must never|should not"
+    r"|(?:\w+ )?(?:that |what )(?:fails?|failed|(?:don't|doesn't|didn't|do not|does not) work)"
+)
+_BANNING_TITLE = re.compile(rf"(?:^|\b(?:you|agents?|we|must|should) )(?:{_BAN})(?: do)?(?: \w+)?$")
+_BANNING_LEAD = re.compile(rf"(?:^|[.!] )(?:\w+ ){{0,2}}(?:{_BAN})(?: (?:do|use|any|of|the|these|this|following))*$")
+_ASKING_TITLE = re.compile(r"^ask (?:first|before)|(?:requires?|needs?) (?:\w+ )?(?:approval|permission)")
+_MISTAKE = re.compile(r"wrong|mistake|error|problem|happened|symptom|fail|^bad|^before$|^old|vulnerab", re.I)
+_BANNED_COLUMN = re.compile(r"don'?t|do not|avoid|never|^not\b|instead of|❌", re.I)
+_METADATA_COLUMN = re.compile(r"date|source|when|who|author|id|#|status", re.I)
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s")
+_DECORATION = re.compile(r"[^\w\s'.!-]|_")
+
+
+class Claim:
+    """One or more sentences. Everything beyond its terms is worked out only if it is compared."""
+
+    def __init__(self, sentences: list[list[Word]], *, denied: bool = False) -> None:
+        self.sentences = sentences
+        self.under_ban = denied
+        self.words = sentences[0] if len(sentences) == 1 else [w for words in sentences for w in words]
+        self.terms = salience_of(self.words)
+
+    @property
+    def text(self) -> str:
+        """Its words without their markup, for a model to read."""
+        return re.sub(r" ([,;:.!?)])|(\() ", r"\1\2", " ".join(word.text for word in self.words))
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return [
+            clause
+            for place, words in enumerate(self.sentences)
+            for clause in read_clauses(words, denied=self.under_ban and not place)
+        ]
+
+    @cached_property
+    def denials(self) -> list[Clause]:
+        return [clause for clause in self.clauses if clause.denied and clause.part == "point"]
+
+    @cached_property
+    def denied(self) -> frozenset[str]:
+        return terms_in(word for clause in self.clauses if clause.denied for word in clause.words)
+
+    @cached_property
+    def affirmed(self) -> frozenset[str]:
+        return terms_in(w for c in self.clauses if not c.denied and c.part == "point" for w in c.words)
+
+    @cached_property
+    def scope(self) -> frozenset[str]:
+        return terms_in(w for c in self.clauses if c.part == "condition" for w in c.words)
+
+    @cached_property
+    def roles(self) -> list[Role]:
+        return [word.role for word in self.words if word.role is not Role.CONTENT]
+
+    @cached_property
+    def names(self) -> dict[str, Word]:
+        return {word.term: word for word in self.words if word.name}
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[str, str]]:
+        return frozenset(pairwise([word.terms[0][0] for word in self.words if word.terms]))
+
+    @cached_property
+    def amounts(self) -> list[values.Amount]:
+        return values.amounts(self.words)
+
+    @cached_property
+    def branches(self) -> list[Word]:
+        return values.branches(self.words)
+
+    @cached_property
+    def orders(self) -> list[values.Order]:
+        return values.orders(self.words)
+
+    def spelled(self, terms: Iterable[str]) -> tuple[str, ...]:
+        """The words, as written, that these terms came from."""
+        wanted = set(terms)
+        found = (
+            word.text
+            for word in self.words
+            if word.term in wanted or (not word.name and any(term in wanted for term, _ in word.terms))
+        )
+        return tuple(dict.fromkeys(found))
+
+
+def salience_of(words: list[Word]) -> dict[str, int]:
+    terms: dict[str, int] = {}
+    for word in words:
+        for term, salience in word.terms:
+            if salience > terms.get(term, 0):
+                terms[term] = salience
+    return terms
+
+
+def terms_in(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset([term for word in words for term, _ in word.terms])
+
+
+@lru_cache(maxsize=4096)
+def context_terms(context: Context) -> frozenset[str]:
+    nearest = (*context.headings[-2:], context.lead_in[-300:], *context.parents[-2:])
+    return terms_in(word for text in nearest for word in read_words(text[:300]))
+
+
+@lru_cache(maxsize=4096)
+def _introduction(context: Context) -> tuple[bool, bool]:
+    """Whether an item's parent, lead-in or heading bans it, and whether it makes it need approval."""
+    lead = _plain(context.parents[-1] if context.parents else context.lead_in)
+    title = _plain(context.headings[-1]) if context.headings else ""
+    marked = any(mark in text[:4] for text in (context.lead_in, *context.headings[-1:]) for mark in "❌🚫⛔")
+    titled = not lead and _BANNING_TITLE.search(title) and " and " not in title
+    return bool(marked or titled or _BANNING_LEAD.search(lead)), bool(_ASKING_TITLE.search(lead or title))
+
+
+def _plain(text: str) -> str:
+    return " ".join(_DECORATION.sub(" ", text[-200:].replace("’", "'").lower()).split())
+
+
+def needs_approval(context: Context) -> bool:
+    return _introduction(context)[1]
+
+
+def read_claims(item: Line | Rule) -> list[Claim]:
+    text = item.text[:MOST_CHARACTERS]
+    banned = _introduction(item.context)[0] and not text.startswith("✅")
+    if item.shape == "fence":
+        claims = list(_commands(text, banned))
+    elif item.shape == "row":
+        claims = [Claim(_row(text, item.context.columns), denied=banned)]
+    else:
+        sentences = _sentences(read_words(text))
+        claims = [Claim([words], denied=banned and not place) for place, words in enumerate(sentences)]
+    return [claim for claim in claims if claim.terms]
+
+
+def _sentences(words: list[Word]) -> Iterator[list[Word]]:
+    """A question stays with its answer: "Build is red? Revert." is one claim."""
+    start = 0
+    for place, word in enumerate(words, 1):
+        if word.role is Role.STOP or place - start == _MOST_WORDS or place == len(words):
+            yield words[start:place]
+            start = place
+
+
+def _row(text: str, columns: tuple[str, ...]) -> list[list[Word]]:
+    """A row says what its cells say, less its date and the mistake that it recounts."""
+    row = cells(text)
+    if len(columns) != len(row):
+        columns = ("",) * len(row)
+    sentences = []
+    for title, cell in zip(columns, row, strict=True):
+        if _BANNED_COLUMN.search(title):
+            sentences.append(read_words(f"not {cell};")[:_MOST_WORDS])
+        elif not _METADATA_COLUMN.fullmatch(title) and not _MISTAKE.search(title):
+            sentences.append(read_words(f"{cell};")[:_MOST_WORDS])
+    return sentences
+
+
+def _commands(text: str, banned: bool) -> Iterator[Claim]:
+    """Each line of a fence, read with its own comment or the one above it."""
+    above: list[Word] = []
+    unused = False
+    for line in text.split("\n"):
+        code, *comment = _COMMENT.split(line, maxsplit=1)
+        remark = read_words(comment[0]) if comment else []
+        if code.strip():
+            remark = (remark or above)[:_MOST_WORDS]
+            wrong = bool(remark) and (remark[0].low in ("bad", "wrong", "don't", "avoid", "❌", "incorrect"))
+            yield Claim([list(read_code(code[:300])), remark], denied=banned or wrong)
+            unused = False
+        elif remark:
+            above, unused = (above if unused else []) + remark, True
+        else:
+            if unused:
+                yield Claim([above[:_MOST_WORDS]])
+            above, unused = [], False
+    if unused:
+        yield Claim([above[:_MOST_WORDS]])

@@ -1,0 +1,130 @@
+"""A sentence's clauses: what each affirms or denies, and whether it is the point, a condition or a reason."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from reconcile_tui.judges.rules.lexicon import Role, listed
+from reconcile_tui.judges.rules.words import Word
+
+Part = Literal["point", "condition", "exception", "reason"]
+
+_SUBORDINATE: dict[Role, Part] = {
+    Role.IF: "condition",
+    Role.BEFORE: "condition",
+    Role.AFTER: "condition",
+    Role.UNLESS: "exception",
+    Role.BECAUSE: "reason",
+}
+_ENDS = frozenset({Role.BREAK, Role.ARROW, Role.THEN, Role.STOP, Role.QUESTION})
+_STARTS_AFRESH = frozenset(
+    listed("use, it, it's, they, they're, that, that's, this, just, always, prefer, we, i, you, which, there")
+)
+_LIST_REACH = 14  # how many words ahead an "or" still makes a comma part of a list
+
+
+@dataclass(slots=True)
+class Clause:
+    part: Part = "point"
+    denied: bool = False
+    words: list[Word] = field(default_factory=list)  # content words only
+    subject: list[Word] = field(default_factory=list)  # those before a "not"
+    head: int = 0  # how many words come before the first preposition; 0 if there is none
+    waived: bool = False  # "no need to": denied, but only as a duty
+    aside: bool = False  # in parentheses
+
+
+def read_clauses(words: list[Word], *, denied: bool = False) -> list[Clause]:
+    """`denied`: the sentence stands under a lead-in such as "Never:"."""
+    reader = _Reader(words, denied)
+    for place, word in enumerate(words):
+        if word.role is Role.CONTENT:
+            reader.clause.words.append(word)
+        elif word.role is not Role.FILLER:
+            reader.take(place, word)
+    return [clause for clause in reader.clauses if clause.words]
+
+
+class _Reader:
+    def __init__(self, words: list[Word], denied: bool) -> None:
+        self.words = words
+        self.clause = Clause(denied=denied)
+        self.clauses = [self.clause]
+        self.outer: Clause | None = None  # the clause that a parenthesis interrupted
+        self.inherited = denied
+
+    def begin(self, part: Part = "point", *, denied: bool = False, waived: bool = False) -> None:
+        self.clause = Clause(part, denied, waived=waived, aside=self.outer is not None)
+        self.clauses.append(self.clause)
+
+    def take(self, place: int, word: Word) -> None:
+        role, clause = word.role, self.clause
+        if role is Role.PREPOSITION:
+            if word.low == "over" and any(w.low.startswith("prefer") for w in self.words[:place][-12:]):
+                self.begin(clause.part, denied=True)
+            else:
+                clause.head = clause.head or len(clause.words)
+        elif role is Role.COMMA:
+            self.comma(place)
+        elif role in _ENDS:
+            if role is Role.QUESTION:
+                for earlier in self.clauses:
+                    earlier.part = "condition"
+            self.begin()
+        elif role is Role.COLON:
+            self.begin(denied=clause.denied and (not clause.words or self.inherited))
+        elif role in _SUBORDINATE:
+            self.begin(_SUBORDINATE[role])
+        elif role is Role.NOT or role is Role.WAIVED:
+            self.deny(waived=role is Role.WAIVED)
+        elif role is Role.WITHOUT:
+            # "Never merge without a review" asks for the review.
+            if clause.denied and word.low != "no":
+                self.begin("exception")
+            else:
+                self.begin(clause.part, denied=True)
+        elif role is Role.BANNED:
+            clause.denied = True
+            if clause.words:
+                self.begin()
+        elif role is Role.OR and clause.denied and clause.words and not clause.head:
+            self.begin(clause.part, denied=True, waived=clause.waived)
+        elif role is Role.OPEN:
+            self.outer = clause
+            self.begin(clause.part, denied=clause.denied)
+        elif role is Role.CLOSE and self.outer:
+            self.clause, self.outer = self.outer, None
+        elif role is Role.ALLOWED and clause.denied and not clause.words:  # "X is not allowed"
+            clause.words, clause.subject = clause.subject, []
+            if clause.words:
+                self.begin()
+
+    def deny(self, *, waived: bool) -> None:
+        clause = self.clause
+        if clause.denied and clause.words:
+            self.begin(clause.part, denied=True, waived=waived)
+        elif clause.denied and not self.inherited and not clause.aside:  # "never skip"
+            clause.denied = False
+        else:
+            clause.denied, clause.waived, clause.head = True, waived, 0
+            if not waived:
+                clause.subject, clause.words = clause.words, []
+
+    def comma(self, place: int) -> None:
+        clause = self.clause
+        if clause.denied and clause.part == "point" and (clause.aside or self.list_goes_on(place)):
+            self.begin(denied=True, waived=clause.waived)
+        else:
+            self.begin(denied=self.inherited and clause.part == "condition")
+
+    def list_goes_on(self, place: int) -> bool:
+        ahead = self.words[place + 1 : place + _LIST_REACH]
+        if not ahead or ahead[0].low in _STARTS_AFRESH:
+            return False
+        for word in ahead:
+            if word.role is Role.OR:
+                return True
+            if word.role in _ENDS or word.role in _SUBORDINATE:
+                break
+        # A bare name or two is one more item; more is a clause of its own.
+        item = next((n for n, word in enumerate(ahead) if word.role is not Role.CONTENT), len(ahead))
+        return 0 < item <= 2 and (item == len(ahead) or ahead[item].role in (Role.COMMA, Role.STOP))

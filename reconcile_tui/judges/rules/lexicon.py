@@ -1,0 +1,300 @@
+"""What the judge knows of English and of tools. Lists are comma-separated; each line of a table is a group."""
+
+from enum import Enum, auto
+
+
+class Role(Enum):
+    """What a word does to the words around it."""
+
+    CONTENT = auto()
+    FILLER = auto()
+    NOT = auto()  # denies what follows
+    WITHOUT = auto()  # denies a phrase, and leaves the clause before it standing
+    BANNED = auto()  # denies what came before
+    ALLOWED = auto()
+    WAIVED = auto()
+    MUST = auto()
+    ONLY = auto()
+    IF = auto()
+    UNLESS = auto()
+    BECAUSE = auto()
+    BEFORE = auto()
+    AFTER = auto()
+    FIRST = auto()
+    THEN = auto()
+    LAST = auto()
+    AND = auto()
+    OR = auto()
+    ALSO = auto()
+    PREPOSITION = auto()
+    AT_LEAST = auto()
+    AT_MOST = auto()
+    COMMA = auto()
+    OPEN = auto()
+    CLOSE = auto()
+    COLON = auto()
+    ARROW = auto()
+    BREAK = auto()
+    STOP = auto()
+    QUESTION = auto()
+
+
+def listed(text: str) -> list[str]:
+    return [entry.strip() for entry in text.replace("\n", ",").split(",") if entry.strip()]
+
+
+def groups(table: str) -> list[list[str]]:
+    return [listed(line) for line in table.strip().splitlines()]
+
+
+_ROLES = {
+    Role.FILLER: """a, an, the, is, are, am, was, were, be, been, being, do, does, did, done, has, have, had
+        it, its, it's, this, that, that's, these, those, they, them, their, they're, there, there's, here
+        i, i'm, i've, i'd, i'll, me, my, we, we're, we've, our, us, you, your, you're, you'll, he, she, his, her
+        will, would, can, could, may, might, get, gets, got, go, goes, use, uses, used, using, please, ever
+        any, anything, all, each, every, everything, some, something, such, same, both, either, one, ones
+        which, who, what, how, whatever, than, very, really, still, already, now, just, simply, even, own, e.g
+        i.e, etc, like, up, out, as, of, about, itself, yourself, myself, more, most, much, way, thing, things
+        instead, prefer, prefers, preferred, note, remember, currently, actually, usually, generally, vs, via""",
+    Role.NOT: """not, never, don't, dont, doesn't, didn't, isn't, aren't, wasn't, won't, can't, cannot, mustn't
+        shouldn't, hasn't, haven't, avoid, avoids, no longer, nobody, neither, refrain, stop using, skip
+        ❌, 🚫, ⛔, ✗""",
+    Role.WITHOUT: "no, without, instead of, rather than, in place of, as opposed to",
+    Role.BANNED: """forbidden, banned, prohibited, disallowed, deprecated, obsolete, discouraged, unsupported
+        off limits, off-limits, is gone, are gone, is removed, was removed, were removed, been removed
+        is retired, was retired, is dead, is frozen, is closed""",
+    Role.ALLOWED: """allowed, permitted, fine, ok, okay, acceptable, is safe, are safe, it's safe, feel free
+        go ahead, harmless, is enough, good enough, suffices""",
+    Role.WAIVED: """no need, needn't, optional, unnecessary, don't bother, don't need, doesn't need, not needed
+        not required, not necessary, don't have to, doesn't have to, can skip, can be skipped""",
+    Role.MUST: """must, always, should, required, require, requires, mandatory, need, needs, needed, have to
+        has to, make sure, be sure, ensure, necessary""",
+    Role.ONLY: "only, solely, exclusively",
+    Role.IF: "if, when, whenever, while, where, in case, wherever",
+    Role.UNLESS: "unless, except, apart from, other than, exception",
+    Role.BECAUSE: "because, since, so, otherwise, or else, else, to avoid, to prevent, due to",
+    Role.BEFORE: "before, prior to, ahead of, until",
+    Role.AFTER: "after, once",
+    Role.FIRST: "first, beforehand, up front, upfront",
+    Role.THEN: "then, followed by",
+    Role.LAST: "afterwards, afterward, later, last, fallback",
+    Role.AND: "and, &, +, plus",
+    Role.OR: "or, nor, /",
+    Role.ALSO: "also, too, as well, additionally",
+    Role.PREPOSITION: "in, on, at, to, from, for, with, by, into, onto, inside, through, against, per, during, under, over",
+    Role.AT_LEAST: "at least, minimum, min, or newer, or later, or above, or higher, or more, ≥, >=, >, more than",
+    Role.AT_MOST: """at most, maximum, max, up to, or less, or fewer, ≤, <=, <, less than, fewer than, within
+        no more than, below""",
+    Role.OPEN: "(",
+    Role.CLOSE: ")",
+    Role.COLON: ":, =",
+    Role.ARROW: "→, ->, =>, ⇒",
+    Role.BREAK: ";, —, –, -, --, |, but, however, though, although, whereas",
+    Role.STOP: "., !, 。",
+    Role.QUESTION: "?",
+}
+ROLES = {",": Role.COMMA} | {word: role for role, words in _ROLES.items() for word in listed(words)}
+
+# Words that stand for one another in instructions. The first names the group.
+SYNONYMS = groups("""
+    pr, prs, pull request, pull requests, merge request, mr
+    repo, repository, codebase
+    doc, docs, documentation, document
+    config, configuration, configure, cfg, setting
+    dependency, dep, deps
+    directory, dir, folder
+    environment, env
+    variable, var
+    message, msg, msgs
+    function, fn, func
+    argument, arg, parameter, param
+    database, db
+    production, prod
+    development, dev
+    application, app
+    package, pkg
+    library, lib
+    specification, spec
+    authentication, auth
+    kubernetes, k8s
+    typescript, ts
+    javascript, js
+    postgres, postgresql
+    temporary, temp, tmp
+    character, char, column, col
+    manual, manually, by hand, hand
+    automatic, automatically, auto, automated
+    edit, modify, change, touch, alter, tweak
+    delete, remove, drop, erase, wipe
+    create, make
+    run, execute, invoke, ran, rerun, re-run
+    start, begin, launch, kick off
+    finish, complete
+    check, verify, confirm, validate, double-check
+    fix, repair, resolve
+    update, upgrade, bump, refresh
+    ask, approval, approve, permission, sign-off, signoff, go-ahead, consent, check with
+    tell, mention, notify, inform, told
+    short, brief, concise, terse
+    big, large, huge
+    small, tiny, minimal
+    fast, quick, quickly, faster, quicker
+    error, failure, fail
+    bug, defect
+    pass, green, succeed, successful, successfully
+    live, belong, reside, located, sit
+    put, place
+    write, written, wrote
+    build, built, rebuild, compile
+    keep, kept, stay, remain, preserve, retain
+    generate, regenerate, autogenerated, auto-generated
+    show, display, shown
+    find, search, look up, lookup, locate
+    choose, pick, select
+    revert, roll back, rollback, undo
+    retry, attempt
+    secret, credential
+    lint, linter
+    format, formatter
+    timeout, time out, times out, time-out
+    typecheck, type check, type-check, type-checking, type checking
+    hardcode, hard-code, hard-coded, hard code
+    setup, set up
+    title, headline
+    describe, description, explain
+    separate, distinct
+    whole, entire, full
+    people, human, person
+    limit, cap
+    old, legacy
+    latest, newest
+    send, sent
+    break, broken, broke
+    contain, include
+    wait, await
+""")
+
+# Things of which a project picks one.
+RIVALS = {
+    name: listed(members)
+    for name, _, members in (
+        line.strip().partition(": ")
+        for line in """
+    package manager: npm, pnpm, yarn, bun
+    package runner: npx, pnpx, bunx
+    Python installer: pip, uv, poetry, pipenv, conda, pdm, hatch
+    JavaScript test runner: jest, vitest, mocha, ava, jasmine
+    browser test tool: playwright, cypress, selenium, puppeteer
+    Python test runner: pytest, unittest, nose
+    test environment manager: tox, nox
+    JavaScript formatter: prettier, biome, oxfmt, dprint
+    JavaScript linter: eslint, biome, oxlint, tslint
+    Python formatter: black, ruff, yapf, autopep8
+    Python linter: flake8, ruff, pylint
+    import sorter: isort, ruff
+    type checker: mypy, pyright, ty, pyre, pytype, basedpyright, pyrefly
+    CI service: travis, jenkins, circleci, github actions, gitlab ci, buildkite, appveyor, azure pipelines, teamcity
+    bundler: webpack, vite, rollup, esbuild, parcel, rspack, tsup
+    build tool: maven, mvn, gradle, gradlew, bazel, sbt, cmake, meson
+    monorepo tool: nx, turbo, turborepo, lerna
+    hook manager: husky, lefthook, prek
+    documentation tool: sphinx, mkdocs, docusaurus, hugo, jekyll
+    database: postgres, mysql, sqlite, mongodb, mariadb, dynamodb
+    container tool: docker, podman
+    cloud: aws, gcp, azure
+    host: heroku, vercel, netlify
+    infrastructure tool: terraform, pulumi, cloudformation, opentofu
+    HTTP client: httpx, aiohttp, axios, urllib
+    web framework: django, flask, fastapi
+    UI framework: react, vue, svelte, angular
+    dependency bot: dependabot, renovate
+    chat: slack, discord, irc, gitter, zulip, mattermost
+    file format: yaml, toml, json, xml, ini
+    markup: markdown, rst, restructuredtext, asciidoc
+    naming style: camelcase, snake_case, kebab-case, pascalcase
+    indentation: tabs, spaces
+    line ending: lf, crlf
+    way to merge: squash, rebase, merge commit, merge commits
+    day: monday, tuesday, wednesday, thursday, friday, saturday, sunday
+    interval: hourly, daily, nightly, weekly, monthly, quarterly, yearly
+""".strip().splitlines()
+    )
+}
+
+OPPOSITES = groups("""
+    manual, automatic
+    enable, disable
+    include, exclude
+    absolute, relative
+    public, private
+    internal, external
+    sync, async
+    synchronous, asynchronous
+    parallel, serial, sequential
+    lowercase, uppercase
+    top, bottom
+    above, beneath
+    single, double, multiple
+    true, false
+    local, remote, global
+    staging, production
+    major, minor, patch
+    ascending, descending
+    append, prepend
+    keep, delete
+    short, long
+    separate, together, combine
+    client, server
+    singular, plural
+    past, present, imperative
+    draft, ready
+    static, dynamic
+    lazy, eager
+    stdout, stderr
+    named, default
+    latest, old
+""")
+
+BRANCHES = frozenset(listed("main, master, trunk, develop"))
+
+# A unit's name, what it measures, and its size.
+UNITS = {
+    word: (measure, size)
+    for measure, size, words in (
+        ("time", 0.001, "ms, millisecond, milliseconds"),
+        ("time", 1, "s, sec, secs, second, seconds"),
+        ("time", 60, "m, min, mins, minute, minutes"),
+        ("time", 3600, "h, hr, hrs, hour, hours"),
+        ("time", 86400, "d, day, days"),
+        ("time", 604800, "week, weeks"),
+        ("time", 2592000, "month, months"),
+        ("time", 31536000, "year, years"),
+        ("size", 1, "byte, bytes"),
+        ("size", 2**10, "kb, kib"),
+        ("size", 2**20, "mb, mib, mi"),
+        ("size", 2**30, "gb, gib, gi"),
+        ("share", 1, "%, percent"),
+        ("width", 1, "char, chars, character, characters, col, cols, column, columns"),
+        ("count", 1, "x, times, retries, retry, attempts, attempt, tries"),
+    )
+    for word in listed(words)
+}
+
+NUMBERS = {
+    word: str(value)
+    for value, word in enumerate(listed("zero, one, two, three, four, five, six, seven, eight, nine, ten"))
+} | {"twelve": "12", "fifteen": "15", "twenty": "20", "thirty": "30", "sixty": "60", "ninety": "90"}
+
+IRREGULAR_PAST = frozenset(
+    listed("""was, were, had, did, didn't, wasn't, weren't, ran, took, went, got, made, found, forgot, broke
+    spent, left, lost, sent, wrote, saw, came, gave, told, said, caught, sat, thought, began, fell, kept""")
+)
+
+# Frequent short words of other languages in Latin script that are not English words too.
+FOREIGN_WORDS = frozenset(
+    listed("""der, das, und, nicht, nie, niemals, kein, keine, mit, für, ist, wird, werden, immer, nur, statt, auf
+    von, vor, ein, eine, den, dem, le, les, ne, pas, jamais, une, est, avec, pour, dans, toujours, du, sur, au
+    el, los, las, nunca, siempre, para, con, que, una, por, en, de, la, se, usar, antes, não, sempre, uma, em
+    il, mai, che, di, niet, nooit, altijd, het, een, voor, geen, inte, ikke, och, jest, zawsze, nigdy, jangan
+    tidak, dan, yang, untuk, không, và, için, değil, asla, kullanma, utiliser, verwenden, benutzen""")
+)

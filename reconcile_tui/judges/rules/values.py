@@ -1,0 +1,124 @@
+"""The typed values in a sentence: amounts, branches, rival tools, and the order of steps."""
+
+from typing import NamedTuple
+
+from reconcile_tui.judges.rules.lexicon import BRANCHES, OPPOSITES, RIVALS, UNITS, Role
+from reconcile_tui.judges.rules.words import Word, term_of
+
+_BOUNDS = {Role.AT_LEAST: 1, Role.AT_MOST: -1}
+_BOUND_WORDS = {"under": -1, "over": 1, "above": 1, "limit": -1}
+_SEGMENT_ENDS = frozenset({Role.BREAK, Role.STOP, Role.COLON, Role.BECAUSE, Role.QUESTION})
+_ORDERING = frozenset({Role.BEFORE, Role.AFTER, Role.THEN, Role.ARROW, Role.FIRST, Role.LAST})
+_BRANCH_VERBS = frozenset(map(term_of, ("target", "branch", "base", "track")))
+
+
+def _families(table: dict[str, list[str]]) -> dict[str, tuple[str, ...]]:
+    families: dict[str, tuple[str, ...]] = {}
+    for family, members in table.items():
+        for term in map(term_of, members):
+            families[term] = (*families.get(term, ()), family)
+    return families
+
+
+RIVAL_FAMILIES = _families(RIVALS)
+OPPOSITE_FAMILIES = _families({group[0]: group for group in OPPOSITES})
+
+
+class Amount(NamedTuple):
+    text: str
+    value: tuple[float, ...]  # a version has several parts
+    measure: str  # "time", "size", …, the term of what it counts, or ""
+    label: str  # the term before it: "python" in "Python 3.9"
+    bound: int  # 1 for "at least", -1 for "at most"
+
+
+class Order(NamedTuple):
+    earlier: frozenset[str]
+    later: frozenset[str]
+    text: str  # the word that orders them
+
+
+def amounts(words: list[Word]) -> list[Amount]:
+    found = (_amount(words, place) for place, word in enumerate(words) if word.amount or word.low == "an")
+    return [amount for amount in found if amount]
+
+
+def _amount(words: list[Word], place: int) -> Amount | None:
+    word = words[place]
+    before, after = words[max(0, place - 3) : place], words[place + 1 : place + 4]
+    unit, text = word.unit, word.text
+    if not unit and after and after[0].role in (Role.CONTENT, Role.AT_LEAST) and not after[0].amount:
+        unit = after[0].low if after[0].role is Role.CONTENT or after[0].low in UNITS else ""
+        if unit in UNITS:
+            text = f"{text} {after.pop(0).text}"
+    if word.role is not Role.CONTENT and not (unit in UNITS or (unit and word.amount)):
+        return None  # "one" and "an" are amounts only when they count something
+    parts = (word.amount or "1").replace("-", ".").split(".")
+    if unit in UNITS and len(parts) <= 2:
+        measure, size = UNITS[unit]
+        value: tuple[float, ...] = (float(".".join(parts)) * size,)
+    else:
+        measure, value = term_of(unit) if unit and len(parts) == 1 else "", tuple(map(float, parts))
+    label = ""
+    for earlier in reversed(before):
+        if earlier.role in (Role.COMMA, Role.BREAK, Role.STOP) or earlier.amount:
+            break
+        if earlier.terms and earlier.low != "version":
+            label = earlier.term
+            break
+    bounds = (_BOUNDS.get(near.role) or _BOUND_WORDS.get(near.low) for near in (*before, *after))
+    bound = 1 if word.low.endswith("+") or word.low[0] == ">" else next(filter(None, bounds), 0)
+    return Amount(text, value, measure, label, bound)
+
+
+def branches(words: list[Word]) -> list[Word]:
+    """Words that name a branch: "from main", "`master`", "the release branch"."""
+    found = []
+    for place, word in enumerate(words):
+        following = words[place + 1] if place + 1 < len(words) else None
+        if following and following.low == "branch":
+            if word.terms and (word.name or word.low in BRANCHES or word.low in ("release", "stable", "dev")):
+                found.append(word)
+        elif word.low in BRANCHES and place:
+            previous = words[place - 1]
+            placed = previous.role is Role.PREPOSITION or previous.term in _BRANCH_VERBS
+            if word.name or placed or previous.low == "is":
+                found.append(word)
+    return found
+
+
+def orders(words: list[Word]) -> list[Order]:
+    return [
+        order
+        for place, word in enumerate(words)
+        if word.role in _ORDERING and (order := _order(words, place)).earlier | order.later
+    ][:4]
+
+
+def _order(words: list[Word], place: int) -> Order:
+    word = words[place]
+    start, end = place, place + 1
+    while start and words[start - 1].role not in _SEGMENT_ENDS and place - start < 16:
+        start -= 1
+    while end < len(words) and words[end].role not in _SEGMENT_ENDS and end - place < 16:
+        end += 1
+    left, right = words[start:place], words[place + 1 : end]
+    if word.role in (Role.BEFORE, Role.AFTER):
+        comma = next((n for n, near in enumerate(right) if near.role is Role.COMMA), len(right))
+        main, other = (left, right[:comma]) if _terms(left) else (right[comma:], right[:comma])
+        # "Never deploy before the tests" and "don't merge until" put the other step first.
+        leads = (word.role is Role.BEFORE) != any(near.role is Role.NOT for near in main)
+        left, right = (main, other) if leads else (other, main)
+    elif word.role is Role.FIRST:
+        right = words[place + 1 : place + 16]
+    elif word.role is Role.LAST:
+        comma = max((n for n, near in enumerate(left) if near.role is Role.COMMA), default=0)
+        left, right = words[max(0, start + comma - 16) : start + comma], left[comma:]
+    elif not _terms(left):
+        left = words[max(0, place - 16) : place]
+    earlier, later = _terms(left), _terms(right)
+    return Order(earlier - later, later - earlier, word.text)
+
+
+def _terms(words: list[Word]) -> frozenset[str]:
+    return frozenset([term for word in words for term, _ in word.terms])

@@ -1,0 +1,114 @@
+"""Text to words, each with its role and the terms that it is compared by."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from reconcile_tui.judges.retrieval import stem, terms
+from reconcile_tui.judges.rules.fitted import commonness
+from reconcile_tui.judges.rules.lexicon import NUMBERS, RIVALS, ROLES, SYNONYMS, UNITS, Role
+
+NAME = "`"  # opens the term of a whole identifier
+NUMBER = "#"  # opens the term of a number
+
+_LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}\)")
+_TOKEN = re.compile(
+    r"`[^`\n]{1,300}`|[-=]>|[<>]=|(?:--?|[.~]{0,2}/|[.@$_])?\w(?:[\w./@=+'*<>{}$-]|:(?=[\w/:]))*(?<![.'*=-])%?"
+    r"|(?<!\S)(?:--?|[/&+<>=])(?!\S)|[.!?](?![^\s*_\"')])|[<>](?=\d)|[,;:()|—–→⇒≥≤。❌🚫⛔✗]"
+)
+_CODE_TOKEN = re.compile(r"[^\s,;()\[\]\"'|&=]+")
+_IDENTIFIER = re.compile(r"[\w>}*][./_:@=]+[\w<{*$]|^[-.@$/~_]+[A-Za-z]|[a-z]{2}[A-Z]|\w/$")
+_AMOUNT = re.compile(r"[v^~<>=]*(\d{1,12}(?:[.-]\d{1,8}){0,3})(?:\.x)?(\+?)-?([a-z%]*)")
+_WORD_PAIR = re.compile(r"[a-z]{2,}(?:/[a-z]{2,})+")
+_SAME = {stem(word): stem(group[0]) for group in SYNONYMS for word in group if word.isalpha()}
+_COMPOUNDS = {word: stem(group[0]) for group in SYNONYMS for word in group if not word.isalpha()}
+_TOOLS = {member for members in RIVALS.values() for member in members}
+_PHRASES = frozenset(phrase for phrase in (*ROLES, *_COMPOUNDS, *_TOOLS) if " " in phrase)
+_PHRASE_STARTS = frozenset(phrase.split()[0] for phrase in _PHRASES)
+_SALIENCE = (10, 8, 6, 4)  # by how common a word is in runbooks at large
+_NAME_SALIENCE = 12
+
+
+class Word(NamedTuple):
+    text: str
+    low: str
+    role: Role
+    terms: tuple[tuple[str, int], ...] = ()  # each with its salience; the first stands for the word
+    name: bool = False  # an identifier, a path, a flag, a tool, or a word of code
+    amount: str = ""
+    unit: str = ""  # written as part of the word: "30s"
+
+    @property
+    def term(self) -> str:
+        return self.terms[0][0] if self.terms else ""
+
+
+def term_of(word: str) -> str:
+    return _word(word).term
+
+
+def read_words(text: str) -> list[Word]:
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    tokens = _TOKEN.findall(text.replace("’", "'"))
+    words: list[Word] = []
+    resume = 0
+    for place, token in enumerate(tokens):
+        if place < resume:
+            continue
+        if token[0] == "`":
+            words += read_code(token[1:-1])
+            continue
+        word = _word(token)
+        if word.low in _PHRASE_STARTS:
+            for length in (3, 2):
+                phrase = " ".join(tokens[place : place + length])
+                if phrase.lower() in _PHRASES:
+                    word, resume = _word(phrase), place + length
+                    break
+        words.append(word)
+    return words
+
+
+@lru_cache(maxsize=1 << 14)
+def read_code(code: str) -> tuple[Word, ...]:
+    """In code no word is grammar: `--no-verify` denies nothing."""
+    words = (_content(token.rstrip(":"), code=True) for token in _CODE_TOKEN.findall(code))
+    return tuple(word for word in words if word.terms)
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(token: str) -> Word:
+    low = token.lower()
+    if low in ROLES:
+        return Word(token, low, ROLES[low], amount=NUMBERS.get(low, ""))
+    return _content(token.removesuffix("'s"), code=False)
+
+
+def _content(token: str, *, code: bool) -> Word:
+    low = token.lower()
+    if found := _AMOUNT.fullmatch(NUMBERS.get(low, "2x" if low == "twice" else low)):
+        amount, _, unit = found.groups()
+        if not unit or unit in UNITS or "-" in low:
+            counted = _weighed(unit) if unit and unit not in UNITS else ()
+            return Word(token, low, Role.CONTENT, ((NUMBER + amount, 8), *counted), False, amount, unit)
+    if low in _COMPOUNDS:
+        return Word(token, low, Role.CONTENT, ((_COMPOUNDS[low], _salience(_COMPOUNDS[low])),), code)
+    if low in _TOOLS:
+        return Word(token, low, Role.CONTENT, ((_SAME.get(stem(low), stem(low)), _SALIENCE[0]),), True)
+    parts = _weighed(token)
+    if (_IDENTIFIER.search(token) and (code or not _WORD_PAIR.fullmatch(token))) or (code and len(parts) > 1):
+        whole = NAME + low.removeprefix("./").strip("/*$").removeprefix("https://")
+        shares = tuple((term, max(2, salience // len(parts))) for term, salience in parts[:8])
+        return Word(token, low, Role.CONTENT, ((whole, _NAME_SALIENCE), *shares), True)
+    if code:
+        parts = tuple((term, max(8, salience)) for term, salience in parts or ((low, 0),) if low.isalnum())
+    return Word(token, low, Role.CONTENT if parts else Role.FILLER, parts, code)
+
+
+def _weighed(token: str) -> tuple[tuple[str, int], ...]:
+    return tuple((term, _salience(term)) for term in dict.fromkeys(_SAME.get(t, t) for t in terms(token)))
+
+
+def _salience(term: str) -> int:
+    return _SALIENCE[commonness(term)]
