@@ -1,0 +1,146 @@
+"""Retire, rewrite and stamp Markdown items. Every edit is proved by parsing the result."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from reconcile_tui.documents.items import Item, cells
+from reconcile_tui.documents.markdown import read_outline
+from reconcile_tui.documents.memo import read_items
+from reconcile_tui.documents.retirement import family, margin, removals
+from reconcile_tui.documents.splice import Splice, spliced
+from reconcile_tui.documents.stamps import format_stamp
+from reconcile_tui.documents.text import newline_of, with_lf
+from reconcile_tui.errors import UnsafeEditError
+from reconcile_tui.model import Stamp
+
+Reader = Callable[[str, str], list[Item]]
+_LAST_COMMENTS = re.compile(r"(?:[ \t]*<!--(?:(?!<!--).)*-->)+\Z")
+
+
+class Edit(NamedTuple):
+    item: Item
+    retire: bool = False
+    wording: str | None = None  # None leaves the wording
+    stamps: tuple[Stamp, ...] | None = None  # None leaves the stamps
+
+
+def edit_items(
+    path: str, text: str, edits: Sequence[Edit], read: Reader = read_items
+) -> list[tuple[Edit, list[Splice]]]:
+    """Each edit's splices, last in the file first, for the text as the edits before it leave it.
+
+    No edit may concern the family of a retired item. UnsafeEditError carries the line of the item at fault.
+    """
+    items = read(path, text)
+    edits = sorted(edits, key=lambda edit: edit.item.start, reverse=True)
+    steps, result = [], text
+    for edit in edits:
+        steps.append((edit, next(_ways(path, result, items, edit))))
+        result = spliced(result, steps[-1][1])
+    if _as_intended(items, edits, read(path, result)):
+        return steps
+    steps, result = [], text  # rare, so each edit can now be proved by itself
+    for count, edit in enumerate(edits, 1):
+        for splices in _ways(path, result, items, edit):
+            if _as_intended(items, edits[:count], read(path, spliced(result, splices))):
+                steps.append((edit, splices))
+                result = spliced(result, splices)
+                break
+        else:
+            problem = "this edit would change how the line or its neighbours are read."
+            fix = "Give plain wording with no list marker or stamp, or edit the file by hand."
+            raise UnsafeEditError(problem, fix, path=path, line=edit.item.line)
+    return steps
+
+
+def retire(path: str, text: str, item: Item) -> list[Splice]:
+    """For an item of `read_outline`, such as a rule."""
+    return edit_items(path, text, [Edit(item, retire=True)], _outline_items)[0][1]
+
+
+def rewrite(path: str, text: str, item: Item, wording: str) -> list[Splice]:
+    """For an item of `read_outline`, such as a rule."""
+    return edit_items(path, text, [Edit(item, wording=wording)], _outline_items)[0][1]
+
+
+def _outline_items(path: str, text: str) -> list[Item]:
+    return read_outline(path, text).items
+
+
+def _ways(path: str, text: str, items: Sequence[Item], edit: Edit) -> Iterator[list[Splice]]:
+    item = edit.item
+    if edit.retire:
+        yield from removals(text, family(items, item))
+    elif edit.wording is None:
+        yield _stamped(text, item, edit.stamps or ())
+    elif item.shape == "row" and len(cells(edit.wording)) != len(cells(item.text)):
+        fix = f"Give {len(cells(item.text))} cells, separated by '|'."
+        raise UnsafeEditError("this line is a table row.", fix, path=path, line=item.line)
+    else:
+        yield _reworded(text, item, edit.wording, edit.stamps)
+
+
+def _reworded(text: str, item: Item, wording: str, stamps: tuple[Stamp, ...] | None) -> list[Splice]:
+    newline = newline_of(text)
+    inside = [written for written in item.stamps if written.start < item.body_end]
+    if item.shape == "fence":
+        indent = re.sub(r"[^\s>]", " ", re.split("[`~]", text[item.start : item.body_start])[0])
+        body = "".join(indent + line + newline for line in with_lf(wording).strip("\n").split("\n"))
+        return [Splice(item.body_start, item.body_end, body), *_stamped(text, item, stamps or ())]
+    lines = with_lf(wording).strip().split("\n")
+    parts = [newline.join(lines) if item.shape == "entry" else " ".join(wording.split())]
+    after = []
+    if item.stamps and not inside:
+        after = _stamped(text, item, stamps or ())
+    elif stamps:
+        parts.append(_formatted(item, stamps))
+    else:
+        parts += [text[written.start : written.end] for written in inside]
+    return [Splice(item.body_start, item.body_end, " ".join((*parts, *item.comments))), *after]
+
+
+def _formatted(item: Item, stamps: Sequence[Stamp]) -> str:
+    hidden = any(written.hidden for written in item.stamps)
+    return " ".join(format_stamp(stamp, hidden=hidden) for stamp in stamps)
+
+
+def _stamped(text: str, item: Item, stamps: Sequence[Stamp]) -> list[Splice]:
+    if not stamps:
+        return []
+    new = _formatted(item, stamps)
+    if item.stamps:
+        first, *others = item.stamps
+        spare = [Splice(other.start - (text[other.start - 1] == " "), other.end, "") for other in others]
+        return [Splice(first.start, first.end, new), *spare]
+    body = text[item.body_start : item.body_end]
+    if item.shape == "fence" or (item.shape == "entry" and body.endswith(("```", "~~~"))):
+        end = item.start + len(text[item.start : item.end].rstrip("\r\n"))
+        last_line = text[max(text.rfind("\n", 0, end), text.rfind("\r", 0, end)) + 1 : end]
+        indent = margin(last_line, item._replace(start=0))
+        return [Splice(end, end, newline_of(text) + indent + new)]
+    comments = _LAST_COMMENTS.search(body[-2000:]) if body.endswith("-->") else None
+    end = item.body_end - (len(comments.group()) if comments else 0)
+    return [Splice(end, end, f" {new}")]
+
+
+def _as_intended(before: Sequence[Item], edits: Sequence[Edit], after: Sequence[Item]) -> bool:
+    gone = {member.start for edit in edits if edit.retire for member in family(before, edit.item)}
+    changed = {edit.item.start: edit for edit in edits}
+    kept = [item for item in before if item.start not in gone]
+    return len(kept) == len(after) and all(
+        _reads_as(new, changed.get(old.start) or Edit(old)) for old, new in zip(kept, after, strict=True)
+    )
+
+
+def _reads_as(new: Item, edit: Edit) -> bool:
+    old = edit.item
+    wording = old.text if edit.wording is None else edit.wording
+    stamps = edit.stamps or tuple(written.stamp for written in old.stamps)
+    return (
+        new.text.split() == wording.split()
+        and tuple(written.stamp for written in new.stamps) == stamps
+        and (new.context.headings, len(new.context.parents))
+        == (old.context.headings, len(old.context.parents))
+        and bool(new.context.lead_in) == bool(old.context.lead_in)
+    )
