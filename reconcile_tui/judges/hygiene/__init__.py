@@ -1,0 +1,1 @@
+"""Findings that stand beside the verdict, and need no rule."""

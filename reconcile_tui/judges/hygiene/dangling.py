@@ -1,0 +1,100 @@
+"""Lines that name a file which git once had, and no longer has."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from reconcile_tui.documents.paths import Mention, mentioned_paths
+from reconcile_tui.model import Context, Finding, Line
+from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.vanished import Gone, vanished
+
+# The line knows that the file is gone, or tells of the past.
+_KNOWS = re.compile(
+    r"\b(?:remov(?:ed|al)|delet(?:ed|ion)|dropped|renam\w+|moved|relocated|replac(?:ed|es)|supersed\w+|retired"
+    r"|deprecated|obsolete|gone|no longer|no more|any ?more|former(?:ly)?|previously|used to|was|were|had"
+    r"|(?:merged|folded|split|consolidated|inlined) into|migrated|instead of|there is no|there's no"
+    r"|(?:not|n['’]t|never) (?:exist|re-?create|re-?add|restore|bring|create|commit|add)\w*)\b"
+    r"|→|->|=>|~~|削除|廃止|删除|удал[её]н|supprim[ée]|gel[öo]scht|entfernt|eliminad|removid",
+    re.IGNORECASE,
+)
+_JUST_BEFORE = re.compile(r"\b(?:old|legacy|no|not|without|delete|remove|e\.g\.|such as|like)\W{1,4}$", re.I)
+_HISTORY_HEADING = re.compile(
+    r"\b(?:history|changelog|completed|done|removed|deleted|recent changes|archived?)\b", re.IGNORECASE
+)
+_DONE = re.compile(r"\[[xX]\]|✅")
+
+
+def dangling(contents: Contents, lines: Sequence[Line]) -> Iterator[Finding]:
+    workspace = contents.workspace
+    if not workspace.git:
+        return
+    named = [(line, mentions) for line in lines if (mentions := mentioned_paths(line.text))]
+    names = {_from_root(line, mention) for line, mentions in named for mention in mentions}
+    gone = vanished(workspace.git, workspace.root, names, contents.revision)
+    for line, mentions in named if gone else ():
+        dead = [(mention, gone[name]) for mention in mentions if (name := _from_root(line, mention)) in gone]
+        if dead and not _knows(line, dead):
+            yield _finding(line, dead)
+
+
+def _from_root(line: Line, mention: Mention) -> str:
+    if mention.path.startswith("../"):
+        return posixpath.normpath(posixpath.join(posixpath.dirname(line.path), mention.path))
+    return posixpath.normpath(mention.path)
+
+
+def _knows(line: Line, dead: list[tuple[Mention, Gone]]) -> bool:
+    words = line.text
+    for path in {mention.path for mention, _ in dead}:
+        words = words.replace(path, "")  # `deprecated/x.py` says nothing
+    return bool(
+        _KNOWS.search(words)
+        or _DONE.match(words)
+        or _is_history(line.context)
+        or all(_JUST_BEFORE.search(line.text[max(0, at.start - 20) : at.start]) for at, _ in dead)
+        or any(gone.now and gone.now in words for _, gone in dead)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _is_history(context: Context) -> bool:
+    above = (context.lead_in, *context.parents)
+    return any(map(_HISTORY_HEADING.search, context.headings[-2:])) or any(map(_KNOWS.search, above))
+
+
+def _finding(line: Line, dead: list[tuple[Mention, Gone]]) -> Finding:
+    gone = dead[0][1]
+    when = f"in {gone.commit[:7]}" if gone.commit else "since the last commit"
+    fate = f"became `{gone.now}`" if gone.now else "was deleted"
+    others = len({gone.path for _, gone in dead}) - 1
+    more = f" {others} more that it names {'is' if others == 1 else 'are'} gone too." if others else ""
+    return Finding(
+        "dangling",
+        line,
+        f"`{gone.path}` {fate} {when}.{more}",
+        0.85,
+        suggested_loser="memo",
+        line_marks=tuple(dict.fromkeys(mention.path for mention, _ in dead)),
+        replacement=_with_new_names(line, dead),
+        cause=gone.path,
+    )
+
+
+def _with_new_names(line: Line, dead: list[tuple[Mention, Gone]]) -> str | None:
+    pieces, done = [], 0
+    for mention, gone in dead:
+        if not gone.now:
+            return None
+        pieces += [line.text[done : mention.start], _as_written(line, mention.path, gone.path, gone.now)]
+        done = mention.start + len(mention.path)
+    return "".join(pieces) + line.text[done:]
+
+
+def _as_written(line: Line, written: str, was: str, now: str) -> str:
+    """The new name, relative to whatever the old one was."""
+    if written.startswith("../"):
+        return posixpath.relpath(f"/{now}", f"/{posixpath.dirname(line.path)}")
+    base = was.removesuffix(written.removeprefix("./"))
+    return "./" * written.startswith("./") + now.removeprefix(base)

@@ -1,0 +1,43 @@
+"""Whether two texts say the same in nearly the same words.
+
+Texts are reduced to a form that can be hashed, so that finding twins takes linear time. Numbers, names,
+negations and the order of words all count: "5 retries" is not "3 retries", nor "a before b" "b before a".
+"""
+
+import re
+from functools import lru_cache
+
+from reconcile_tui.documents.text import normalise
+from reconcile_tui.judges.retrieval import stem
+
+_TOKEN = re.compile(r"[-+~$@#./]{0,3}[^\W_](?:[\w./:@=+#'-]*[\w/+#])?|[<>=!]=|[<>=≤≥≠→←❌✅🚫⛔%]|\[x\]")
+_EMPHASIS = re.compile(r"(?<!\w)_+|_+(?!\w)")
+_NEGATION = re.compile(r"\b(?:do not|don't|does not|doesn't|must not|mustn't|should not|shouldn't|never)\b")
+_PREAMBLE = re.compile(
+    r"^\W*(?:(?:note|reminder|important|remember)\W*:|(?:remember|make sure|be sure) to\b)"
+)
+_FILLER = frozenset(("the", "an", "please", "always", "just", "really", "also", "that"))
+_LONGEST_WORD = 40
+
+
+def same_wording(one: str, other: str) -> bool:
+    return normalise(one) == normalise(other) or () != gist(one) == gist(other)
+
+
+def gist(text: str) -> tuple[str, ...]:
+    """The words that carry the meaning, without markup, case, articles or inflection."""
+    plain = _EMPHASIS.sub("", normalise(text).replace("’", "'"))
+    tokens = _TOKEN.findall(_NEGATION.sub("not", _PREAMBLE.sub("", plain)))
+    # A last "a" is a name, as in "plan A".
+    return tuple(
+        _root(token)
+        for place, token in enumerate(tokens, 1)
+        if token not in _FILLER and (token != "a" or place == len(tokens))
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _root(token: str) -> str:
+    """Short words keep their ending: `http` is not `https`."""
+    is_word = token.isalpha() and len(token) <= _LONGEST_WORD and re.search("[aeiouy]", token)
+    return stem(token) if is_word else token
