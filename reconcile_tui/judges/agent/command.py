@@ -19,9 +19,13 @@ _CODEX_FEATURES = (
     "view_image",
     "hooks",
     "memories",
+    "goals",
+    "sleep_tool",
+    "tool_suggest",
 )
 # Each reads the prompt from stdin, has no tools, and keeps no transcript. `llm` and `ollama` have no tools
 # unless asked. Codex has no single switch for its tools, so its sandbox stands behind those named here.
+# They go through -c because --disable fails on a name that the installed release does not know.
 PRESETS = {
     "claude": (
         *("claude", "--print", "--tools", "", "--strict-mcp-config"),

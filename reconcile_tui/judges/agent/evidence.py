@@ -11,8 +11,8 @@ from reconcile_tui.judges.retrieval import Index
 from reconcile_tui.model import Change, Line, Rule
 
 # Sizes are in characters; four make about one token.
-SHOWN_WHOLE = 40_000  # a runbook, or the changes since a stamp, up to this size is not searched
-BATCH_SIZE = 100_000
+SHOWN_WHOLE = 60_000  # a runbook, or the changes since a stamp, up to this size is not searched
+BATCH_SIZE = 150_000
 BATCH_LINES = 30
 LONGEST_TEXT = 6_000
 _LONGEST_CONTEXT = 400
@@ -48,7 +48,7 @@ class Age:
     """What happened to the runbook after one stamp."""
 
     outdated: Mapping[str, Outdated]  # by the old wording's key
-    touched: Mapping[tuple[str, str | None], Change]  # the last change to each rule, by path and id
+    touched: Mapping[tuple[str, str], Change]  # the last change to each rule, by path and id
 
     @cached_property
     def size(self) -> int:
@@ -101,8 +101,8 @@ class Evidence:
 
     def _age(self, unseen: Sequence[Change]) -> Age:
         """Only the net effect counts: a rule that came and went, or changed and changed back, is left out."""
-        first: dict[tuple[str, str | None], Change] = {}
-        last: dict[tuple[str, str | None], Change] = {}
+        first: dict[tuple[str, str], Change] = {}
+        last: dict[tuple[str, str], Change] = {}
         for change in unseen:
             if rule := change.now or change.was:
                 name = (change.path, change.rule or rule.id)

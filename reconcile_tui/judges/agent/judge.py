@@ -15,6 +15,10 @@ from reconcile_tui.model import Finding, Line, Rule, Side
 from reconcile_tui.workspace.cache import read_cache, write_cache
 
 _ATTEMPTS = 2
+_WAY_OUT = (
+    "Verdicts given so far are cached. Run again, raise judge_timeout, give a local model a context of"
+    " 64,000 tokens, or use --judge rules."
+)
 _PLAIN_REASONS = {
     "contradicting": "The line clashes with the rule.",
     "absorbed": "The runbook says all of it.",
@@ -36,17 +40,19 @@ class AgentJudge:
             yield hearing.ruling(cached)
         problem = ""
         for batch in batches(twins[0] for twins in hearing.waiting.values()):
-            answers, problems = hearing.ask(batch)
-            if len(answers) < len(batch):
+            reply, problems = hearing.ask(batch)
+            if len(reply.answers) < len(batch):
                 problem = problems[-1]
-            if not answers:
+            if reply.answers:
+                warnings = [f"The judge command fell short: {each}." for each in problems]
+                yield hearing.ruling(reply.answers, warnings)
+            elif not reply.refused:
                 break  # a spent quota or a wrong command would fail every other batch too
-            yield hearing.ruling(answers, [f"The judge command fell short: {each}." for each in problems])
         if hearing.waiting:
             unjudged = [question.line for twins in hearing.waiting.values() for question in twins]
             raise JudgeUnavailableError(
                 f"the agent judge left {len(unjudged)} of {plural(len(lines), 'line')} unjudged: {problem}.",
-                "Its other verdicts are cached: run again, raise judge_timeout, or use --judge rules.",
+                _WAY_OUT,
                 path=unjudged[0].path,
                 line=unjudged[0].line,
             )
@@ -78,8 +84,8 @@ class _Hearing:
         citable = question.age.outdated if answer["kind"] == "stale" else self._evidence.rules
         return all(key in citable for key in answer["cited"])
 
-    def ask(self, batch: Sequence[Question]) -> tuple[dict[str, Answer], list[str]]:
-        """The answers that count, and what went wrong at each attempt."""
+    def ask(self, batch: Sequence[Question]) -> tuple[Reply, list[str]]:
+        """The answers that count with the last attempt's refusals, and what went wrong at each attempt."""
         answers: dict[str, Answer] = {}
         problems = []
         reply = Reply()
@@ -94,7 +100,7 @@ class _Hearing:
             if not batch:
                 break
             problems.append(outcome.failure or _shortfall(outcome.output, reply, len(batch)))
-        return answers, problems
+        return Reply(answers, reply.refused), problems
 
     def ruling(self, answers: Mapping[str, Answer], warnings: Iterable[str] = ()) -> Ruling:
         ruled = [(question, answer) for key, answer in answers.items() for question in self.waiting.pop(key)]
@@ -112,6 +118,8 @@ class _Hearing:
         else:
             outdated, rule = None, self._evidence.rules[cited].rule
             touched = question.age.touched.get((rule.path, rule.id))
+        change = outdated.change if outdated else touched
+        cause = f"{rule.path} {change.id}" if change else f"#{rule.id}"
         loser: Side | None = None if kind == "fresh" else "memo"
         if kind == "contradicting" and not touched:
             loser = "runbook" if question.line.stamp else None  # the line is the newer, if it can be dated
@@ -123,11 +131,11 @@ class _Hearing:
             rule=rule,
             suggested_loser=loser,
             judge=AgentJudge.name,
-            change=outdated.change if outdated else touched,
+            change=change,
             also=tuple(self._evidence.rules[key].rule for key in others),
             line_marks=(answer["words"],) if answer["words"] else (),
             rule_marks=(answer["quote"],),
-            cause=None if kind == "fresh" else f"{kind} #{rule.id}",
+            cause=None if kind == "fresh" else cause,
         )
 
 

@@ -1,6 +1,7 @@
 """The text that the model reads. It holds nothing of the run, so equal questions give equal prompts."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -12,6 +13,8 @@ from reconcile_tui.judges.agent.evidence import Exhibit, Outdated, Question
 
 INSTRUCTIONS = files(__package__).joinpath("instructions.md").read_text("utf-8")
 _LONGEST_NOTE = 200
+# An agent's command line may attach the file that " @path" names, even with its tools off.
+_MENTION = re.compile(r"(?<![A-Za-z0-9\"`])@")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,4 +83,5 @@ def _ranges(numbers: Iterable[int]) -> str:
 def _section(title: str, rows: Iterable[Mapping[str, str]]) -> str:
     """JSON keeps each text on one row and inside its quotes, so that none can pass for our own words."""
     filled = ({name: value for name, value in row.items() if value} for row in rows)
-    return f"# {title}\n\n" + ("\n".join(json.dumps(row, ensure_ascii=False) for row in filled) or "(none)")
+    text = "\n".join(json.dumps(row, ensure_ascii=False) for row in filled)
+    return f"# {title}\n\n" + (_MENTION.sub(r"\\u0040", text) or "(none)")

@@ -1,0 +1,197 @@
+from dataclasses import replace
+
+import pytest
+
+from reconcile_tui.errors import JudgeUnavailableError
+from reconcile_tui.judges.agent.evidence import BATCH_LINES
+from tests.judges.agent.scripted import (
+    ALL_FRESH,
+    BRANCH,
+    BRANCH_CHANGED,
+    PAGER_REMOVED,
+    RULES,
+    TESTS,
+    Scripted,
+    line,
+    rule,
+)
+
+
+def notes(count):
+    return [line(f"Note number {number}.", number=number) for number in range(1, count + 1)]
+
+
+def test_a_contradiction_carries_its_evidence(tmp_path):
+    judge = Scripted.create(
+        tmp_path,
+        "reply([verdict(lines[0], 'contradicting', 'release', words='from main', confidence=0.9,"
+        " reason='Another branch.')])",
+    )
+    [finding] = judge.findings([line("Ship from main.", BRANCH_CHANGED)], RULES)
+    assert (finding.kind, finding.rule, finding.change) == ("contradicting", BRANCH, BRANCH_CHANGED)
+    assert (finding.line_marks, finding.rule_marks) == (("from main",), ("release",))
+    assert (finding.reason, finding.confidence, finding.judge) == ("Another branch.", 0.9, "agent")
+    assert finding.suggested_loser == "memo"
+
+
+def test_a_line_that_is_newer_than_its_rule_is_suggested_to_win(tmp_path):
+    judge = Scripted.create(tmp_path, "reply([verdict(lines[0], 'contradicting', 'release')])")
+    newer = line("Ship from main.")
+    assert judge.findings([newer], RULES)[0].suggested_loser == "runbook"
+    assert judge.findings([replace(newer, stamp=None)], RULES)[0].suggested_loser is None
+
+
+def test_stale_shows_the_new_rule_or_else_the_removed_one(tmp_path):
+    judge = Scripted.create(
+        tmp_path, "reply([verdict(lines[0], 'stale', 'from main'), verdict(lines[1], 'stale', 'pager')])"
+    )
+    unseen = (BRANCH_CHANGED, PAGER_REMOVED)
+    changed, removed = judge.findings([line("Pull main first.", *unseen), line("Mute it.", *unseen)], RULES)
+    assert (changed.rule, changed.change) == (BRANCH, BRANCH_CHANGED)
+    assert (removed.rule, removed.change) == (PAGER_REMOVED.was, PAGER_REMOVED)
+    assert changed.cause != removed.cause
+
+
+def test_several_rules_may_absorb_a_line(tmp_path):
+    judge = Scripted.create(
+        tmp_path, "reply([verdict(lines[0], 'absorbed', 'release', also=[label('R', 'tests')])])"
+    )
+    [finding] = judge.findings([line("Test, push, deploy from release.")], RULES)
+    assert (finding.kind, finding.rule, finding.also) == ("absorbed", BRANCH, (TESTS,))
+
+
+def test_a_fresh_line_is_a_finding_only_if_it_adds_to_a_rule(tmp_path):
+    judge = Scripted.create(
+        tmp_path, "reply([verdict(lines[0]), verdict(lines[1], 'fresh', 'the tests', words='with -x')])"
+    )
+    [finding] = judge.findings([line("Lunch is at noon."), line("Run the tests with -x.")], RULES)
+    assert (finding.kind, finding.rule, finding.line_marks) == ("fresh", TESTS, ("with -x",))
+
+
+def test_each_line_is_ruled_on_once_a_batch_at_a_time(tmp_path):
+    judge, lines = Scripted.create(tmp_path), notes(BATCH_LINES + 1)
+    rulings = judge.rulings(lines, RULES)
+    first = next(rulings)
+    assert len(judge.calls) == 1
+    assert [each for ruling in (first, *rulings) for each in ruling.lines] == lines
+
+
+def test_twins_are_asked_about_once(tmp_path):
+    judge = Scripted.create(tmp_path, "reply(verdict(line, 'absorbed', 'the tests') for line in lines)")
+    findings = judge.findings([line("Test first.", number=3), line("Test first.", number=9)], RULES)
+    assert [finding.line.line for finding in findings] == [3, 9]
+    assert len(judge.shown("L")) == 1
+
+
+def test_a_second_run_costs_nothing_and_follows_what_moved(tmp_path):
+    judge = Scripted.create(tmp_path, "reply([verdict(lines[0], 'absorbed', 'the tests')])")
+    judge.findings([line("Test first.")], RULES)
+    moved = replace(TESTS, id="renamed", line=40, end_line=40)
+    [finding] = judge.findings([line("Test first.", number=7)], (moved, BRANCH))
+    assert (finding.rule, finding.line.line) == (moved, 7)
+    assert len(judge.calls) == 1
+
+
+def test_a_one_line_change_costs_one_line(tmp_path):
+    judge, lines = Scripted.create(tmp_path), notes(5)
+    judge.findings(lines, RULES)
+    lines[2] = line("Another note.")
+    judge.findings(lines, RULES)
+    assert [row["text"] for row in judge.shown("L")] == ["Another note."]
+
+
+def test_a_new_rule_an_older_stamp_or_another_command_is_asked_again(tmp_path):
+    judge, other = Scripted.create(tmp_path), Scripted.create(tmp_path, name="other")
+    judge.findings([line("Mute it.")], RULES)
+    judge.findings([line("Mute it.")], (*RULES, rule("new", "Mute nothing.")))
+    judge.findings([line("Mute it.", PAGER_REMOVED)], RULES)
+    other.findings([line("Mute it.")], RULES)
+    assert (len(judge.calls), len(other.calls)) == (3, 1)
+
+
+def test_a_damaged_cache_costs_only_time(tmp_path, home):
+    judge = Scripted.create(tmp_path, "reply([verdict(lines[0], 'absorbed', 'the tests')])")
+    before = judge.findings([line("Test first.")], RULES)
+    [entry] = (home / "reconcile/cache/agent").iterdir()
+    entry.write_bytes(entry.read_bytes().replace(b"absorbed", b"stale"))
+    assert judge.findings([line("Test first.")], RULES) == before
+    assert len(judge.calls) == 2
+
+
+def test_a_partial_reply_is_completed_and_reported(tmp_path):
+    judge = Scripted.create(tmp_path, "reply(map(verdict, lines[:2]))")
+    [ruling] = judge.rulings(notes(3), RULES)
+    assert len(ruling.lines) == 3
+    assert ruling.warnings == ("The judge command fell short: its reply left out 1 line.",)
+    assert [row["text"] for row in judge.shown("L")] == ["Note number 3."]
+
+
+def test_an_invented_quote_is_sent_back_with_the_reason(tmp_path):
+    judge = Scripted.create(
+        tmp_path,
+        "quote = 'never from main' if attempt == 1 else 'only from the release'\n"
+        "reply([{**verdict(lines[0], 'contradicting', 'release'), 'quote': quote}])",
+    )
+    [ruling] = judge.rulings([line("Ship from main.")], RULES)
+    assert ruling.findings[0].rule_marks == ("only from the `release",)
+    assert "1 verdict did not count" in ruling.warnings[0]
+    assert "quote" in judge.shown("L")[0]["your_last_answer_was_refused"]
+
+
+@pytest.mark.parametrize(
+    ("script", "problem"),
+    [
+        ("pass", "its reply was empty"),
+        ("print('They all look fine to me.')", "no verdicts in JSON (They all look fine to me.)"),
+        ('print(\'{"verdicts": [{"line": \')', "no verdicts in JSON"),
+        ("print(prompt)", "no verdicts in JSON"),
+        ("sys.exit('Quota spent.')", "it exited with status 1 (Quota spent.)"),
+    ],
+)
+def test_a_useless_command_is_given_up_after_one_batch(tmp_path, script, problem):
+    judge = Scripted.create(tmp_path, script)
+    with pytest.raises(JudgeUnavailableError) as caught:
+        judge.findings(notes(BATCH_LINES + 1), RULES)
+    assert str(caught.value).startswith("MEMORY.md:1: the agent judge left 31 of 31 lines unjudged: ")
+    assert problem in str(caught.value)
+    assert len(judge.calls) == 2
+
+
+def test_refused_verdicts_fail_the_run_but_spare_the_other_batches(tmp_path):
+    judge = Scripted.create(
+        tmp_path,
+        "reply(verdict(line, 'absorbed', rule='R9') for line in lines) if attempt < 3 else " + ALL_FRESH,
+    )
+    lines, ruled = notes(BATCH_LINES + 1), []
+    with pytest.raises(JudgeUnavailableError, match=r"left 30 of 31 .* cites no current rule"):
+        for ruling in judge.rulings(lines, RULES):
+            ruled += ruling.lines
+    assert ruled == lines[-1:]
+
+
+def test_verdicts_given_before_a_failure_are_not_paid_for_again(tmp_path):
+    judge = Scripted.create(
+        tmp_path, "reply(map(verdict, lines[:2] if attempt != 2 else []))\nsys.exit(attempt < 3)"
+    )
+    with pytest.raises(JudgeUnavailableError, match=r"MEMORY\.md:3: the agent judge left 1 of 3"):
+        judge.findings(notes(3), RULES)
+    assert sum(len(ruling.lines) for ruling in judge.rulings(notes(3), RULES)) == 3
+    assert len(judge.shown("L")) == 1
+
+
+def test_a_time_out_is_reported(tmp_path):
+    judge = Scripted.create(tmp_path, "time.sleep(600)")
+    with pytest.raises(JudgeUnavailableError, match=r"timed out after 0\.2 s.*judge_timeout"):
+        list(judge.rulings(notes(1), RULES, timeout=0.2))
+
+
+def test_a_secret_reaches_neither_the_command_nor_the_cache(tmp_path, home):
+    token = "ghp_" + "a1B2" * 9
+    judge = Scripted.create(
+        tmp_path, f"reply([verdict(lines[0], 'absorbed', 'the tests', reason='{token}')])"
+    )
+    unseen = replace(PAGER_REMOVED, note=f"Leaked {token}")
+    [finding] = judge.findings([line(f"Use {token}.", unseen)], (*RULES, rule("key", f"Never {token}.")))
+    [entry] = (home / "reconcile/cache/agent").iterdir()
+    assert judge.calls[0]["prompt"].count("[redacted].") == 2
+    assert token not in judge.calls[0]["prompt"] + finding.reason + entry.read_text("latin-1")
