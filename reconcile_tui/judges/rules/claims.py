@@ -9,19 +9,23 @@ from reconcile_tui.documents.items import cells
 from reconcile_tui.judges.rules import values
 from reconcile_tui.judges.rules.clauses import Clause, read_clauses
 from reconcile_tui.judges.rules.lexicon import Role
-from reconcile_tui.judges.rules.words import Word, read_code, read_words
+from reconcile_tui.judges.rules.words import Word, read_code, read_words, term_of
 from reconcile_tui.model import Context, Line, Rule
 
 MOST_CHARACTERS = 6000  # of one item; the rest is not read, which bounds the time that it can take
 _MOST_WORDS = 90  # of one claim
 
+APPROVAL = frozenset(map(term_of, ("ask", "review", "discuss", "wait", "maintainer")))
+
 _BAN = (
-    r"never|don'?ts?|do not(?: do| use)?|avoid|forbidden|prohibited|banned|not allowed|anti-?patterns?|bad|wrong"
-    r"|(?:things|what|patterns) (?:to avoid|not to do|never to do)|must not|must never|should not"
+    r"never|don'?ts?|do not(?: do| use)?|avoid|forbidden|prohibited|banned|not allowed|anti-?patterns?|bad"
+    r"|wrong|(?:things|what|patterns) (?:to avoid|not to do|never to do)|must not|must never|should not"
     r"|(?:\w+ )?(?:that |what )(?:fails?|failed|(?:don't|doesn't|didn't|do not|does not) work)"
 )
 _BANNING_TITLE = re.compile(rf"(?:^|\b(?:you|agents?|we|must|should) )(?:{_BAN})(?: do)?(?: \w+)?$")
-_BANNING_LEAD = re.compile(rf"(?:^|[.!] )(?:\w+ ){{0,2}}(?:{_BAN})(?: (?:do|use|any|of|the|these|this|following))*$")
+_BANNING_LEAD = re.compile(
+    rf"(?:^|[.!] )(?:\w+ ){{0,2}}(?:{_BAN})(?: (?:do|use|any|of|the|these|this|following))*$"
+)
 _ASKING_TITLE = re.compile(r"^ask (?:first|before)|(?:requires?|needs?) (?:\w+ )?(?:approval|permission)")
 _MISTAKE = re.compile(r"wrong|mistake|error|problem|happened|symptom|fail|^bad|^before$|^old|vulnerab", re.I)
 _BANNED_COLUMN = re.compile(r"don'?t|do not|avoid|never|^not\b|instead of|❌", re.I)
@@ -69,8 +73,22 @@ class Claim:
         return terms_in(w for c in self.clauses if c.part == "condition" for w in c.words)
 
     @cached_property
+    def exceptions(self) -> frozenset[str]:
+        return terms_in(w for c in self.clauses if c.part == "exception" for w in c.words)
+
+    @cached_property
+    def unasked(self) -> tuple[str, ...]:
+        """The words by which it does without approval or review."""
+        denied = (word for clause in self.clauses if clause.denied for word in clause.words[:2])
+        return tuple(word.text for word in denied if word.term in APPROVAL)
+
+    @cached_property
     def roles(self) -> list[Role]:
         return [word.role for word in self.words if word.role is not Role.CONTENT]
+
+    def neighbours(self, term: str) -> set[tuple[int, str]]:
+        """The terms just before and just after one."""
+        return {(side, pair[1 - side]) for pair in self.pairs for side in (0, 1) if pair[side] == term}
 
     @cached_property
     def names(self) -> dict[str, Word]:

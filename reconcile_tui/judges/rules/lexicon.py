@@ -1,4 +1,4 @@
-"""What the judge knows of English and of tools. Lists are comma-separated; each line of a table is a group."""
+"""What the judge knows of English and of tools. A list has commas; a table has one group a line."""
 
 from enum import Enum, auto
 
@@ -48,27 +48,28 @@ def groups(table: str) -> list[list[str]]:
 
 
 _ROLES = {
-    Role.FILLER: """a, an, the, is, are, am, was, were, be, been, being, do, does, did, done, has, have, had
-        it, its, it's, this, that, that's, these, those, they, them, their, they're, there, there's, here
-        i, i'm, i've, i'd, i'll, me, my, we, we're, we've, our, us, you, your, you're, you'll, he, she, his, her
-        will, would, can, could, may, might, get, gets, got, go, goes, use, uses, used, using, please, ever
-        any, anything, all, each, every, everything, some, something, such, same, both, either, one, ones
-        which, who, what, how, whatever, than, very, really, still, already, now, just, simply, even, own, e.g
-        i.e, etc, like, up, out, as, of, about, itself, yourself, myself, more, most, much, way, thing, things
-        instead, prefer, prefers, preferred, note, remember, currently, actually, usually, generally, vs, via""",
-    Role.NOT: """not, never, don't, dont, doesn't, didn't, isn't, aren't, wasn't, won't, can't, cannot, mustn't
-        shouldn't, hasn't, haven't, avoid, avoids, no longer, nobody, neither, refrain, stop using, skip
-        ❌, 🚫, ⛔, ✗""",
+    Role.FILLER: """a, an, the, is, are, am, was, were, be, been, being, do, does, did, done, has, have
+        had, it, its, it's, this, that, that's, these, those, they, them, their, they're, there, there's
+        here, i, i'm, i've, i'd, i'll, me, my, we, we're, we've, our, us, you, your, you're, you'll, he
+        she, his, her, will, would, can, could, may, might, get, gets, got, go, goes, use, uses, used
+        using, please, ever, any, anything, all, each, every, everything, some, something, such, same
+        both, either, one, ones, which, who, what, how, whatever, than, very, really, still, already, now
+        just, simply, even, own, e.g, i.e, etc, like, up, out, as, of, about, itself, yourself, myself
+        more, most, much, way, thing, things, instead, prefer, prefers, preferred, note, remember
+        currently, actually, usually, generally, vs, via""",
+    Role.NOT: """not, never, don't, dont, doesn't, didn't, isn't, aren't, wasn't, won't, can't, cannot
+        mustn't, shouldn't, hasn't, haven't, avoid, avoids, no longer, nobody, neither, refrain
+        stop using, skip, ❌, 🚫, ⛔, ✗""",
     Role.WITHOUT: "no, without, instead of, rather than, in place of, as opposed to",
-    Role.BANNED: """forbidden, banned, prohibited, disallowed, deprecated, obsolete, discouraged, unsupported
-        off limits, off-limits, is gone, are gone, is removed, was removed, were removed, been removed
-        is retired, was retired, is dead, is frozen, is closed""",
-    Role.ALLOWED: """allowed, permitted, fine, ok, okay, acceptable, is safe, are safe, it's safe, feel free
-        go ahead, harmless, is enough, good enough, suffices""",
-    Role.WAIVED: """no need, needn't, optional, unnecessary, don't bother, don't need, doesn't need, not needed
-        not required, not necessary, don't have to, doesn't have to, can skip, can be skipped""",
-    Role.MUST: """must, always, should, required, require, requires, mandatory, need, needs, needed, have to
-        has to, make sure, be sure, ensure, necessary""",
+    Role.BANNED: """forbidden, banned, prohibited, disallowed, deprecated, obsolete, discouraged
+        unsupported, off limits, off-limits, is gone, are gone, is removed, was removed, were removed
+        been removed, is retired, was retired, is dead, is frozen, is closed""",
+    Role.ALLOWED: """allowed, permitted, fine, ok, okay, acceptable, is safe, are safe, it's safe
+        feel free, go ahead, harmless, is enough, good enough, suffices""",
+    Role.WAIVED: """no need, needn't, optional, unnecessary, don't bother, don't need, doesn't need
+        not needed, not required, not necessary, don't have to, doesn't have to, can skip, can be skipped""",
+    Role.MUST: """must, always, should, required, require, requires, mandatory, need, needs, needed
+        have to, has to, make sure, be sure, ensure, necessary""",
     Role.ONLY: "only, solely, exclusively",
     Role.IF: "if, when, whenever, while, where, in case, wherever",
     Role.UNLESS: "unless, except, apart from, other than, exception",
@@ -81,10 +82,12 @@ _ROLES = {
     Role.AND: "and, &, +, plus",
     Role.OR: "or, nor, /",
     Role.ALSO: "also, too, as well, additionally",
-    Role.PREPOSITION: "in, on, at, to, from, for, with, by, into, onto, inside, through, against, per, during, under, over",
-    Role.AT_LEAST: "at least, minimum, min, or newer, or later, or above, or higher, or more, ≥, >=, >, more than",
-    Role.AT_MOST: """at most, maximum, max, up to, or less, or fewer, ≤, <=, <, less than, fewer than, within
-        no more than, below""",
+    Role.PREPOSITION: """in, on, at, to, from, for, with, by, into, onto, inside, through, against, per
+        during, under, over""",
+    Role.AT_LEAST: """at least, minimum, min, or newer, or later, or above, or higher, or more, ≥, >=, >
+        more than""",
+    Role.AT_MOST: """at most, maximum, max, up to, or less, or fewer, ≤, <=, <, less than, fewer than
+        within, no more than, below""",
     Role.OPEN: "(",
     Role.CLOSE: ")",
     Role.COLON: ":, =",
@@ -193,7 +196,7 @@ RIVALS = {
     Python linter: flake8, ruff, pylint
     import sorter: isort, ruff
     type checker: mypy, pyright, ty, pyre, pytype, basedpyright, pyrefly
-    CI service: travis, jenkins, circleci, github actions, gitlab ci, buildkite, appveyor, azure pipelines, teamcity
+    CI service: travis, jenkins, circleci, github actions, gitlab ci, buildkite, appveyor, teamcity
     bundler: webpack, vite, rollup, esbuild, parcel, rspack, tsup
     build tool: maven, mvn, gradle, gradlew, bazel, sbt, cmake, meson
     monorepo tool: nx, turbo, turborepo, lerna
@@ -292,8 +295,9 @@ IRREGULAR_PAST = frozenset(
 
 # Frequent short words of other languages in Latin script that are not English words too.
 FOREIGN_WORDS = frozenset(
-    listed("""der, das, und, nicht, nie, niemals, kein, keine, mit, für, ist, wird, werden, immer, nur, statt, auf
-    von, vor, ein, eine, den, dem, le, les, ne, pas, jamais, une, est, avec, pour, dans, toujours, du, sur, au
+    listed("""der, das, und, nicht, nie, niemals, kein, keine, mit, für, ist, wird, werden, immer, nur, statt
+    auf, von, vor, ein, eine, den, dem, le, les, ne, pas, jamais, une, est, avec, pour, dans, toujours, du
+    sur, au
     el, los, las, nunca, siempre, para, con, que, una, por, en, de, la, se, usar, antes, não, sempre, uma, em
     il, mai, che, di, niet, nooit, altijd, het, een, voor, geen, inte, ikke, och, jest, zawsze, nigdy, jangan
     tidak, dan, yang, untuk, không, và, için, değil, asla, kullanma, utiliser, verwenden, benutzen""")

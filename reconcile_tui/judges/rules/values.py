@@ -26,6 +26,8 @@ OPPOSITE_FAMILIES = _families({group[0]: group for group in OPPOSITES})
 
 class Amount(NamedTuple):
     text: str
+    term: str
+    unit: bool  # its measure is a known unit
     value: tuple[float, ...]  # a version has several parts
     measure: str  # "time", "size", …, the term of what it counts, or ""
     label: str  # the term before it: "python" in "Python 3.9"
@@ -68,7 +70,7 @@ def _amount(words: list[Word], place: int) -> Amount | None:
             break
     bounds = (_BOUNDS.get(near.role) or _BOUND_WORDS.get(near.low) for near in (*before, *after))
     bound = 1 if word.low.endswith("+") or word.low[0] == ">" else next(filter(None, bounds), 0)
-    return Amount(text, value, measure, label, bound)
+    return Amount(text, word.term, unit in UNITS, value, measure, label, bound)
 
 
 def branches(words: list[Word]) -> list[Word]:

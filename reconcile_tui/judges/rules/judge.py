@@ -1,0 +1,94 @@
+"""The default judge: offline, and the same answer on every machine."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from reconcile_tui.judges.base import Ruling
+from reconcile_tui.judges.rules.absorbed import absorbed_candidate, cover_of, partial_finding
+from reconcile_tui.judges.rules.contradicting import contradicting_candidates
+from reconcile_tui.judges.rules.evidence import Candidate, Evidence
+from reconcile_tui.judges.rules.fitted import Weights, fitted_weights, probability
+from reconcile_tui.judges.rules.past import Past, cause_of
+from reconcile_tui.judges.rules.rulebook import Rulebook
+from reconcile_tui.judges.rules.stale import stale_candidates
+from reconcile_tui.judges.rules.statement import Statement
+from reconcile_tui.model import VERDICTS, Finding, Kind, Line, Rule
+
+LIKELY = 0.5
+WORTH_A_LOOK = 0.25
+
+Scored = tuple[float, Candidate]
+
+
+class RulesJudge:
+    name = "rules"
+
+    def judge(self, lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[Ruling]:
+        examiner = Examiner(rules)
+        weights = fitted_weights()
+        findings = []
+        for line in lines:
+            evidence = examiner.examine(line)
+            if finding := examiner.conclude(evidence, scored(evidence.candidates, weights)):
+                findings.append(finding)
+        yield Ruling(tuple(lines), tuple(findings))
+
+
+def scored(candidates: Iterable[Candidate], weights: Weights) -> list[Scored]:
+    return [(probability(weights[found.kind], found.features), found) for found in candidates]
+
+
+def choose(candidates: Iterable[Scored]) -> Scored | None:
+    """The first verdict that is likely, else the likeliest that is worth a look."""
+    best: dict[Kind, Scored] = {}
+    for confidence, candidate in candidates:
+        if confidence >= WORTH_A_LOOK and (
+            candidate.kind not in best or confidence > best[candidate.kind][0]
+        ):
+            best[candidate.kind] = confidence, candidate
+    ordered = [best[kind] for kind in VERDICTS if kind in best]
+    return max(ordered, key=lambda found: min(found[0], LIKELY), default=None)
+
+
+class Examiner:
+    """Sets lines against one set of rules. What it finds for a line does not depend on other lines."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.book = Rulebook(rules)
+        self._past = Past(self.book)
+
+    def examine(self, line: Line) -> Evidence:
+        book = self.book
+        statement = Statement(line, book)
+        matches = book.nearest(statement.weights)
+        old_matches = self._past.nearest(statement.weights, self._past.era(line.unseen))
+        candidates = contradicting_candidates(statement, matches, old_matches, book)
+        if cover := cover_of(statement, matches):
+            clashes = [found.features for found in candidates if found.passage in cover.passages]
+            clash = max((v for features in clashes for k, v in features.items() if "_fit" in k), default=0.0)
+            candidates.append(absorbed_candidate(cover, clash, book.terms))
+        candidates += stale_candidates(statement, old_matches, matches, book)
+        return Evidence(statement, matches, candidates)
+
+    def conclude(self, evidence: Evidence, candidates: Iterable[Scored]) -> Finding | None:
+        line = evidence.statement.line
+        chosen = choose(candidates)
+        contradicts = chosen and chosen[0] >= LIKELY and chosen[1].kind == "contradicting"
+        if not contradicts and (change := self._past.era(line.unseen).absorbed.get(line.id)):
+            rule = self.book.rules.get((change.path, change.rule or ""))
+            if rule or not change.rule:
+                reason = f"Changelog entry {change.id} says that the runbook took this line over."
+                return self.dated(Finding("absorbed", line, reason, 1.0, rule, "memo", change=change))
+        if chosen:
+            return self.dated(replace(chosen[1].finding(), confidence=chosen[0]))
+        cover = cover_of(evidence.statement, evidence.matches)
+        return partial_finding(cover) if cover else None
+
+    def dated(self, finding: Finding) -> Finding:
+        """With the change that made it so, and the side that should lose if the rule is the newer."""
+        change, rule = finding.change, finding.rule
+        if rule and not change:
+            change = self._past.era(finding.line.unseen).latest.get((rule.path, rule.id))
+        if not change:
+            return finding
+        return replace(finding, change=change, cause=cause_of(change), suggested_loser="memo")

@@ -1,0 +1,127 @@
+"""The wordings that rules had when a line was stamped, and what became of them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from reconcile_tui.documents.text import shorten
+from reconcile_tui.judges.rules.rulebook import Match, Passage, Rulebook, Weighted, ranked, weight_of
+from reconcile_tui.model import Change, Rule
+
+_SEARCH_BUDGET = 300
+_SHORTLIST = 5
+
+
+class OldPassage(Passage):
+    """A claim that a change took out of a rule, or put differently."""
+
+    def __init__(self, passage: Passage, change: Change, book: Rulebook) -> None:
+        super().__init__(passage.rule, passage.claim, passage.claims, book)
+        self.change = change
+        self.today = book.rules.get((change.path, change.rule or ""))
+
+    @cached_property
+    def heir(self) -> Passage | None:
+        """The current passage that is most like it, wherever it stands."""
+        found = self._book.nearest(self.weights, 4)
+        return found[0].passage if found else None
+
+    @cached_property
+    def lost(self) -> frozenset[str]:
+        """Its terms that neither the rule as it is today nor its heir has kept."""
+        lost = frozenset(self.weights)
+        if self.today:
+            lost = lost.difference(*(passage.claim.terms for passage in self._book.cut(self.today)))
+        if self.heir and 2 * weight_of(self.weights, self.heir.around) > self.total:
+            lost -= self.heir.around
+        return lost
+
+    @cached_property
+    def reversed(self) -> bool:
+        """Its heir denies what it affirmed, affirms what it denied, or turns its order round."""
+        if not self.heir:
+            return False
+        old, new = self.claim, self.heir.claim
+        turned = (old.affirmed - old.denied) & (new.denied - new.affirmed)
+        turned |= (old.denied - old.affirmed) & (new.affirmed - new.denied)
+        return 3 * weight_of(self.weights, turned) > self.total or any(
+            before.earlier & after.later and before.later & after.earlier
+            for before in old.orders
+            for after in new.orders
+        )
+
+
+class Era(NamedTuple):
+    """What the lines of one age have not seen."""
+
+    places: frozenset[int]  # of the old passages that were in force at their stamp
+    latest: dict[tuple[str, str], Change]  # by rule
+    absorbed: dict[str, Change]  # by line id
+
+
+class Past:
+    """One index for the changes of all lines. A line is only ever shown the part that it has not seen."""
+
+    def __init__(self, book: Rulebook) -> None:
+        self._book = book
+        self._passages: list[OldPassage] = []
+        self._postings: defaultdict[str, set[int]] = defaultdict(set)
+        # By identity, since hashing a long tuple of changes for each line would take quadratic time.
+        # Each value holds its key's object, so that the identity cannot be reused.
+        self._places: dict[int, tuple[Change, range]] = {}
+        self._eras: dict[int, tuple[Sequence[Change], Era]] = {}
+
+    def era(self, unseen: Sequence[Change]) -> Era:
+        if id(unseen) not in self._eras:
+            places: list[int] = []
+            latest: dict[tuple[str, str], Change] = {}
+            absorbed: dict[str, Change] = {}
+            for change in unseen:
+                key = change.path, change.rule or ""
+                if change.was and not (change.rule and key in latest):
+                    places += self._indexed(change, change.was)
+                latest[key] = change
+                if change.absorbs:
+                    absorbed |= dict.fromkeys(change.absorbs, change)
+            self._eras[id(unseen)] = unseen, Era(frozenset(places), latest, absorbed)
+        return self._eras[id(unseen)][1]
+
+    def _indexed(self, change: Change, was: Rule) -> range:
+        if id(change) not in self._places:
+            start = len(self._passages)
+            for passage in self._book.cut(was):
+                for term in passage.claim.terms:
+                    self._postings[term].add(len(self._passages))
+                self._passages.append(OldPassage(passage, change, self._book))
+            self._places[id(change)] = change, range(start, len(self._passages))
+        return self._places[id(change)][1]
+
+    def nearest(self, weights: Weighted, era: Era) -> list[Match]:
+        if not era.places:
+            return []
+        scores: dict[int, int] = {}
+        so_far, budget = scores.get, _SEARCH_BUDGET
+        known = [term for term in weights if term in self._postings]
+        for term in sorted(known, key=weights.__getitem__, reverse=True):
+            places = self._postings[term] & era.places
+            budget -= len(places)
+            if budget < 0 and scores:
+                break
+            weight = weights[term]
+            for place in places:
+                scores[place] = so_far(place, 0) + weight
+        # Places depend on which lines came first, so ties are settled by what the passages are.
+        best = sorted(scores, key=scores.__getitem__, reverse=True)
+        least = scores[best[:_SHORTLIST][-1]] if best else 0
+        tied = sorted((place for place in best if scores[place] >= least), key=self._identity)
+        passages = [self._passages[place] for place in tied]
+        return ranked(weights, passages, {n: scores[place] for n, place in enumerate(tied)}, _SHORTLIST)
+
+    def _identity(self, place: int) -> tuple[str, int, str, int]:
+        rule = self._passages[place].rule
+        return rule.path, rule.line, rule.text, place
+
+
+def cause_of(change: Change) -> str:
+    return f"{change.id}: {shorten(change.note)}" if change.note else f"{change.id} in {change.path}"

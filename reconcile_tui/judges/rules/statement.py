@@ -1,0 +1,136 @@
+"""A memo line as the judge reads it: its claims, and whether they instruct, recount or look elsewhere."""
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+
+from reconcile_tui.judges.rules.claims import Claim, context_terms, read_claims, salience_of
+from reconcile_tui.judges.rules.lexicon import FOREIGN_WORDS, IRREGULAR_PAST, Role
+from reconcile_tui.judges.rules.rulebook import Rulebook
+from reconcile_tui.judges.rules.words import Word
+from reconcile_tui.model import Line
+
+_MOST_CLAIMS = 24
+_DATED = re.compile(r"\W{0,4}(?:on |in )?\d{4}-\d\d(?:-\d\d)?\b", re.IGNORECASE)
+_LOOKS_BACK = re.compile(
+    r"\b(?:yesterday|last (?:week|month|night|time|year|sprint|\w+day)|\w+ ago|by (?:mistake|accident)"
+    r"|accidentally|turned out|back (?:when|then)|(?:we|i|it) used to|previously|that (?:day|time))\b"
+)
+_ELSEWHERE = re.compile(
+    r"\b(?:(?:separate|different|other|another|sibling|unrelated|own|personal|upstream|downstream|old|side"
+    r"|third-party|external|companion|private|internal|scratch|throwaway|user's|their)\W+(?:[\w`./-]+\W+){0,3}?"
+    r"(?:repo|repos|repository|project|checkout|fork|codebase|clone)"
+    r"|over there|outside (?:of )?(?:this|the) \w*(?:repo|project|tree)|nothing to do with|unlike (?:this|here)"
+    r"|not (?:this|our) (?:repo|project|one)|my (?:own|scratch|personal|throwaway)|throwaway|unrelated to)\b"
+)
+_HISTORY_TITLE = re.compile(
+    r"\b(?:history|changelog|completed|done|recent changes|incidents?|timeline|session log|happened)\b",
+    re.I,
+)
+_OTHER_SCRIPT = re.compile("[\u0370-\u1fff\u3040-\u9fff\uac00-\ud7af]")
+_QUOTED = re.compile(r"`[^`]*`")
+_BEFORE_A_STATE = frozenset(
+    {"is", "are", "be", "get", "gets", "stay", "stays", "it's", "not", "a", "the", "an"}
+)
+_PRESENT = frozenset(
+    {"is", "are", "isn't", "aren't", "use", "uses", "don't", "never", "has", "goes", "go", "now"}
+)
+_OPENERS = frozenset({Role.COLON, Role.BREAK, Role.COMMA, Role.AND})
+
+
+class Statement:
+    def __init__(self, line: Line, book: Rulebook) -> None:
+        self.line = line
+        self.claims = read_claims(line)[:_MOST_CLAIMS]
+        self.words = [word for claim in self.claims for word in claim.words]
+        self.weights = book.weigh(self.claims[0].terms if len(self.claims) == 1 else salience_of(self.words))
+        self.total = sum(self.weights.values())
+
+    @cached_property
+    def around(self) -> frozenset[str]:
+        return context_terms(self.line.context).union(self.weights)
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[str, str]]:
+        return frozenset().union(*(claim.pairs for claim in self.claims))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset().union(*(claim.names for claim in self.claims))
+
+    def spelled(self, terms: Collection[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(text for claim in self.claims for text in claim.spelled(terms)))
+
+    @cached_property
+    def _prose(self) -> str:
+        return self.line.text[:1500].replace("’", "'").lower()
+
+    @cached_property
+    def story(self) -> bool:
+        """It reports past events, and draws no instruction from them."""
+        told = [self.recounts(claim) for claim in self.claims]
+        return any(told[:1]) and not any(
+            _instructs(claim.words) for claim, past in zip(self.claims, told, strict=True) if not past
+        )
+
+    @cached_property
+    def _looks_back(self) -> bool:
+        headings = self.line.context.headings[-1:]
+        return bool(
+            _DATED.match(self._prose)
+            or _LOOKS_BACK.search(self._prose)
+            or any(map(_HISTORY_TITLE.search, headings))
+        )
+
+    def recounts(self, claim: Claim) -> bool:
+        if self.line.shape == "fence":
+            return False
+        sure, likely = _past_verbs(claim.words)
+        if self._looks_back and sure + likely:
+            return bool(sure) or not _instructs(claim.words)
+        return bool(sure) and not _instructs(claim.words)
+
+    @cached_property
+    def elsewhere(self) -> bool:
+        """It says that it is about another project, or about the agent's own scratch work."""
+        return bool(_ELSEWHERE.search(self._prose))
+
+    @cached_property
+    def foreign(self) -> bool:
+        """It is not in English, so its "not" and its "only" cannot be read."""
+        if not self._prose.isascii() and len(_OTHER_SCRIPT.findall(_QUOTED.sub("", self._prose))) > 1:
+            return True
+        return (
+            sum([word.low in FOREIGN_WORDS and not word.name for word in self.words]) > len(self.words) // 12
+        )
+
+
+def _instructs(words: list[Word]) -> bool:
+    return any(word.role in (Role.MUST, Role.ALLOWED, Role.WAIVED) or word.low in _PRESENT for word in words)
+
+
+def _past_verbs(words: list[Word]) -> tuple[int, int]:
+    """How many words surely are verbs in the past tense, and how many more may be."""
+    sure = likely = 0
+    conditional = False
+    for place, word in enumerate(words):
+        if word.role is Role.IF:
+            conditional = True
+        elif word.role is Role.QUESTION:
+            sure = likely = 0
+        low = word.low
+        if word.name or not (low in IRREGULAR_PAST or (low.endswith("ed") and not low.endswith("eed"))):
+            continue
+        previous = words[place - 1] if place else None
+        following = words[place + 1] if place + 1 < len(words) else None
+        if previous and previous.low in _BEFORE_A_STATE:
+            continue
+        opens = previous is None or previous.role in _OPENERS
+        takes_object = following and (following.name or following.role in (Role.FILLER, Role.PREPOSITION))
+        finite = low in ("was", "were", "didn't", "wasn't", "took", "went", "forgot", "broke", "ran", "had")
+        own = previous and previous.low in ("i", "we", "someone", "i'd")
+        if not conditional and (finite or own or (opens and takes_object and place < 4)):
+            sure += 1
+        else:
+            likely += 1
+    return sure, likely
