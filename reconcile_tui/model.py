@@ -162,6 +162,7 @@ class Line:
     key: str = ""  # a digest of the wording alone
     stamp: Stamp | None = None  # written, else inferred; None if the line cannot be dated
     stamped: bool = False  # the file holds a stamp for it
+    estimated: bool = False  # history is missing, so it may be older than its inferred stamp
     stamp_problem: str | None = None
     leans_on: tuple[str, ...] = ()  # today's ids of the rules that its stamps name
     origin: Commit | None = None  # where it first appeared

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from reconcile_tui import __version__
@@ -10,6 +11,7 @@ from reconcile_tui.documents.text import digest
 from reconcile_tui.workspace.files import write_atomically
 from reconcile_tui.workspace.places import cache_folder
 
+Remember = Callable[[str, Callable[[], Any]], Any]
 _CHECKSUM_LENGTH = 32
 
 
@@ -27,6 +29,22 @@ def write_cache(kind: str, key: str, value: Any) -> None:
     body = json.dumps(value, separators=(",", ":")).encode()
     with suppress(OSError):
         write_atomically(cache_folder() / kind / _file_name(key), _checksum(key, body) + body)
+
+
+@contextmanager
+def memoised(kind: str, key: str) -> Iterator[Remember]:
+    """Many small JSON results in one cache file. Those that were not asked for again are dropped."""
+    stored = read_cache(kind, key) or {}
+    used: dict[str, Any] = {}
+
+    def remember(name: str, compute: Callable[[], Any]) -> Any:
+        if name not in used:
+            used[name] = stored[name] if name in stored else compute()
+        return used[name]
+
+    yield remember
+    if used.keys() - stored.keys():
+        write_cache(kind, key, used)
 
 
 def _file_name(key: str) -> str:

@@ -8,12 +8,12 @@ import os
 import shutil
 import subprocess
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from reconcile_tui.errors import ReconcileError
 
@@ -94,17 +94,26 @@ class Git:
         return file.relative_to(self.top).as_posix() if file.is_relative_to(self.top) else None
 
     def blobs(self, names: Iterable[str]) -> Iterator[bytes | None]:
-        """The content of each object (a hash, or `commit:path`) in turn; None for one that is missing."""
-        wanted = list(names)
-        if not wanted:
-            return
-        with self._process("cat-file", "--batch") as process:
-            assert process.stdin and process.stdout
-            request = b"".join(os.fsencode(name) + b"\n" for name in wanted)
-            threading.Thread(target=_feed, args=(process.stdin, request), daemon=True).start()
-            for _ in wanted:
+        with self.reader() as read:
+            yield from map(read, names)
+
+    @contextmanager
+    def reader(self) -> Iterator[Callable[[str], bytes | None]]:
+        """A function that gives an object's content (by hash, or `commit:path`), or None if it is missing."""
+        with ExitStack() as stack:
+            start = cache(lambda: stack.enter_context(self._process("cat-file", "--batch")))
+
+            def read(name: str) -> bytes | None:
+                if "\n" in name:
+                    return None
+                process = start()
+                assert process.stdin and process.stdout
+                process.stdin.write(os.fsencode(name) + b"\n")
+                process.stdin.flush()
                 size = process.stdout.readline().rpartition(b" ")[2].strip()
-                yield process.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
+                return process.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
+
+            yield read
 
     @contextmanager
     def _process(self, *arguments: str) -> Iterator["subprocess.Popen[bytes]"]:
@@ -124,14 +133,6 @@ class Git:
             if handle.proc.poll() is None:
                 handle.proc.terminate()
             handle.proc.wait()
-
-
-def _feed(pipe: IO[bytes], data: bytes) -> None:
-    try:
-        pipe.write(data)
-        pipe.close()
-    except (OSError, ValueError):
-        pass  # the reader stopped early
 
 
 def literal(paths: Iterable[str]) -> list[str]:

@@ -1,0 +1,70 @@
+"""Which rule became which, between two versions of a runbook."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from reconcile_tui.documents.text import normalise
+from reconcile_tui.model import Rule
+
+Pair = tuple[Rule | None, Rule | None]  # before and after; None where it was added or removed
+_SAME_RULE = 60  # similarity, of 100
+_SAME_RULE_IN_PLACE = 45  # under the same heading
+_LONGEST_COMPARED = 600
+
+
+def pair_rules(old: Sequence[Rule], new: Sequence[Rule]) -> list[Pair]:
+    """The rules that differ. One that only moved or was rewrapped is left out; one with a new id is not."""
+    named = {rule.id: rule for rule in new if rule.named}
+    by_id = [(rule, named[rule.id]) for rule in old if rule.named and rule.id in named]
+    shared = {rule.id for rule, _ in by_id}
+    old, new = ([rule for rule in rules if not (rule.named and rule.id in shared)] for rules in (old, new))
+    pairs: list[Pair] = [(was, now) for was, now in by_id if wording(was) != wording(now)]
+    renamed = {wording(rule): rule for rule in new if rule.named}
+    pairs += [(rule, renamed[wording(rule)]) for rule in old if wording(rule) in renamed]
+    pairs += _by_likeness(_without(old, new), _without(new, old))
+    return sorted(pairs, key=lambda pair: next(rule.line for rule in reversed(pair) if rule))
+
+
+def wording(rule: Rule) -> str:
+    return normalise(rule.text)
+
+
+def _without(rules: Sequence[Rule], others: Sequence[Rule]) -> list[Rule]:
+    spare = Counter(map(wording, others))
+    left = []
+    for rule in rules:
+        spare[wording(rule)] -= 1
+        if spare[wording(rule)] < 0:
+            left.append(rule)
+    return left
+
+
+def _by_likeness(old: list[Rule], new: list[Rule]) -> list[Pair]:
+    partners: dict[int, int] = {}
+    taken: set[int] = set()
+    for _, before, after in sorted(_likenesses(old, new)):
+        if before not in partners and after not in taken:
+            partners[before] = after
+            taken.add(after)
+    pairs: list[Pair] = [(was, new[partners[at]] if at in partners else None) for at, was in enumerate(old)]
+    return pairs + [(None, now) for at, now in enumerate(new) if at not in taken]
+
+
+def _likenesses(old: list[Rule], new: list[Rule]) -> list[tuple[float, int, int]]:
+    if not old or not new:
+        return []
+    from rapidfuzz import fuzz, process
+
+    texts = [wording(rule)[:_LONGEST_COMPARED] for rule in new]
+    found = []
+    for before, was in enumerate(old):
+        text = wording(was)[:_LONGEST_COMPARED]
+        for other, _, after in process.extract(text, texts, scorer=fuzz.ratio, limit=5):
+            now = new[after]
+            # Letters alone make any two sentences look a little alike, so shared words count as much.
+            words, others = set(text.split()), set(other.split())
+            score = (fuzz.ratio(text, other) + 100 * len(words & others) / min(len(words), len(others))) / 2
+            in_place = was.context.headings[-1:] == now.context.headings[-1:]
+            if not (was.named and now.named) and score >= (_SAME_RULE_IN_PLACE if in_place else _SAME_RULE):
+                found.append((-score, before, after))
+    return found

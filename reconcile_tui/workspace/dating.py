@@ -1,0 +1,90 @@
+"""A line's age: its stamps set against the runbooks that bind it, with git filling in for those it lacks."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from reconcile_tui.documents.rule_pairs import wording
+from reconcile_tui.model import Change, Stamp
+from reconcile_tui.workspace.history import Step
+from reconcile_tui.workspace.timeline import Timeline
+
+MALFORMED = "The stamp is malformed: it should read [rb VERSION ENTRY #RULE], where only VERSION is required."
+
+
+class Age(NamedTuple):
+    stamp: Stamp | None
+    problem: str | None
+    leans_on: tuple[str, ...]
+    unseen: tuple[Change, ...]
+    inferred: bool  # no written stamp could place it
+
+
+class Dater:
+    def __init__(self, timelines: Mapping[str, Timeline]) -> None:
+        self._timelines = timelines
+        self._ages: dict[object, Age] = {}
+        self._unseen: dict[tuple[int, ...], tuple[Change, ...]] = {}
+        current = {wording(rule) for timeline in timelines.values() for rule in timeline.runbook.rules}
+        self._undone = {
+            id(change)
+            for timeline in timelines.values()
+            for change in timeline.runbook.changes
+            if change.was and wording(change.was) in current
+        }
+
+    def age(self, written: tuple[Stamp | None, ...], origin: Step | None, binding: tuple[str, ...]) -> Age:
+        key = written, origin, binding
+        if key not in self._ages:
+            self._ages[key] = self._age(written, origin, binding)
+        return self._ages[key]
+
+    def _age(self, written: Sequence[Stamp | None], origin: Step | None, binding: Sequence[str]) -> Age:
+        problem = MALFORMED if None in written else None
+        stamps: dict[str, Stamp] = {}
+        for stamp in filter(None, written):
+            path = self._runbook_of(stamp, binding)
+            problem = problem or (
+                self._timelines[path].problem(stamp) if path else f"{stamp.runbook} is not a runbook here."
+            )
+            if path:
+                stamps[path] = stamp
+        shown: list[Stamp] = []
+        inferred: list[Stamp] = []
+        unseen: list[Change] = []
+        leans_on: list[str] = []
+        for path in dict.fromkeys((*binding, *stamps)):
+            timeline, changes = self._timelines[path], None
+            if own := stamps.get(path):
+                changes = timeline.after_stamp(own, origin)
+                names = [timeline.rule_id(name) or ("" if problem else name) for name in own.rules]
+                leans_on += filter(None, names)
+                shown += [own] if changes is not None or problem else []
+            if changes is None and origin and (version := timeline.version_at(origin)):
+                changes = timeline.after_step(origin)
+                inferred.append(Stamp(version, None, own.rules if own else (), self._label(path), True))
+            unseen += changes or ()
+        first = next(iter((*shown, *inferred, *filter(None, written))), None)
+        return Age(first, problem, tuple(leans_on), self._shared(unseen), inferred=not shown)
+
+    def _label(self, path: str) -> str | None:
+        return path if len(self._timelines) > 1 else None
+
+    def _runbook_of(self, stamp: Stamp, binding: Sequence[str]) -> str | None:
+        if stamp.runbook:
+            name = stamp.runbook.replace("\\", "/").removeprefix("./").casefold()
+            known = (p for p, timeline in self._timelines.items() if name in timeline.names)
+            return next(known, None)
+        paths = list(dict.fromkeys((*binding, *self._timelines)))
+        fitting = [path for path in paths if not self._timelines[path].problem(stamp)]
+        placing = [path for path in fitting if self._timelines[path].after_stamp(stamp, None) is not None]
+        return next(iter((*placing, *fitting, *paths)), None)
+
+    def _shared(self, changes: list[Change]) -> tuple[Change, ...]:
+        """One tuple for all lines of an age, without the rules that read today as they did then."""
+        key = tuple(map(id, changes))
+        if key not in self._unseen:
+            first = {(change.path, change.rule): change for change in reversed(changes)}
+            self._unseen[key] = tuple(
+                change for change in changes if id(first[change.path, change.rule]) not in self._undone
+            )
+        return self._unseen[key]
