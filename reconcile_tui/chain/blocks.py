@@ -1,0 +1,129 @@
+"""The block format: sealing, hashing, file names, and reading a block back. No I/O."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
+
+from reconcile_tui.documents.text import digest
+from reconcile_tui.model import Block
+
+FORMAT = 1
+SHORT = 12
+FILE_NAME = re.compile(r"(\d{1,15})-([0-9a-f]{12})\.json")
+_HASH = re.compile(r"[0-9a-f]{64}")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_RESERVED = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
+_FIELDS = {"format", "n", "prev", "meta", "hash"}
+_LONGEST_SLUG = 40
+_encode = json.JSONEncoder(
+    ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False
+).encode
+
+
+class BlockError(ValueError):
+    """Bytes that are not a block. The message completes "the file ..."."""
+
+
+def seal(meta: Mapping[str, Any], heads: Mapping[str, int]) -> Block:
+    """The block that follows `heads`, which maps each hash to its number."""
+    unsealed = Block(max(heads.values(), default=0) + 1, tuple(sorted(heads)), meta, "")
+    return Block(unsealed.n, unsealed.prev, meta, hash_of(unsealed))
+
+
+def hash_of(block: Block) -> str:
+    """SHA-256 over everything but the hash, as RFC 8785 JSON."""
+    rest: dict[str, Any] = {"format": block.format, "n": block.n, "prev": block.prev, "meta": block.meta}
+    # Without floats, Python's much faster encoder differs only in how it sorts keys beyond U+FFFF.
+    text = _encode(rest)
+    if not text.isascii() and _ASTRAL.search(text):
+        import rfc8785
+
+        return hashlib.sha256(rfc8785.dumps(rest)).hexdigest()
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def is_intact(block: Block) -> bool:
+    try:
+        return hash_of(block) == block.hash
+    except ValueError:  # half a surrogate pair, or a number that JSON cannot hold
+        return False
+
+
+def as_json(block: Block) -> dict[str, Any]:
+    return {
+        "format": block.format,
+        "n": block.n,
+        "prev": list(block.prev),
+        "meta": block.meta,
+        "hash": block.hash,
+    }
+
+
+def dump(block: Block) -> str:
+    return json.dumps(as_json(block), indent=2, ensure_ascii=False) + "\n"
+
+
+def parse(data: bytes) -> Block:
+    """Checks the shape, and not the hash."""
+    try:
+        stored = _decode(data.decode("utf-8-sig"))
+    except BlockError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise BlockError(f"is not JSON ({error})") from None
+    version = stored.get("format") if isinstance(stored, dict) else None
+    if type(version) is int and version > FORMAT:
+        raise BlockError(f"has format {version}, which needs a newer release of reconcile")
+    if not (type(version) is int and version == FORMAT and stored.keys() == _FIELDS and _well_formed(stored)):
+        raise BlockError("does not have the fields of a block")
+    return Block(stored["n"], tuple(stored["prev"]), stored["meta"], stored["hash"])
+
+
+def _well_formed(stored: dict[str, Any]) -> bool:
+    meta = stored["meta"]
+    return (
+        type(stored["n"]) is int
+        and isinstance(stored["prev"], list)
+        and isinstance(meta, dict)
+        and all(isinstance(meta.get(name), str) for name in ("type", "user", "time"))
+        and isinstance(meta.get("seen", []), list)
+        and _are_hashes((stored["hash"], *stored["prev"], *meta.get("seen", ())))
+    )
+
+
+def _are_hashes(values: Iterable[Any]) -> bool:
+    return all(isinstance(value, str) and _HASH.fullmatch(value) for value in values)
+
+
+def _no_float(text: str) -> NoReturn:
+    raise BlockError(f"holds the number {text[:20]}, and a block holds only integers")
+
+
+def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) != len(pairs):  # a reader would see one value, and the hash cover the other
+        raise BlockError("holds a key twice")
+    return found
+
+
+_decode = json.JSONDecoder(
+    object_pairs_hook=_no_repeats, parse_float=_no_float, parse_constant=_no_float
+).decode
+
+
+def user_slug(user: str) -> str:
+    """The name of a user's folder: safe on Windows, and on file systems that fold case or accents."""
+    decomposed = unicodedata.normalize("NFKD", user).casefold()
+    plain = "".join(character for character in decomposed if not unicodedata.combining(character))
+    slug = "-".join(re.findall(r"[a-z0-9]+", plain))
+    if slug and plain.isascii() and len(slug) <= _LONGEST_SLUG and not _RESERVED.fullmatch(slug):
+        return slug
+    return f"{slug[:_LONGEST_SLUG].rstrip('-') or 'user'}-{digest(plain)}"
+
+
+def path_of(block: Block) -> str:
+    """Within the chain folder."""
+    return f"{user_slug(block.meta['user'])}/{block.n:06}-{block.hash[:SHORT]}.json"

@@ -1,0 +1,41 @@
+"""A workspace's blocks, and what they say today."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from reconcile_tui.chain.order import in_order
+from reconcile_tui.chain.standing import Standing, standing_of
+from reconcile_tui.chain.store import blocks_in
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import Block
+from reconcile_tui.workspace.places import CHAIN, chain_folder, private_folder
+from reconcile_tui.workspace.workspace import Workspace
+
+_SHORTEST_HASH = 4
+
+
+def chain_folders(workspace: Workspace) -> tuple[Path, Path]:
+    """The shared chain and the private one. Either may not exist yet."""
+    return chain_folder(workspace.root), private_folder(workspace.root) / CHAIN
+
+
+def read_blocks(workspace: Workspace, *, private: bool = False) -> list[Block]:
+    """Oldest first. Blocks about private memos come only when asked for, and have `meta["private"]`."""
+    folders = chain_folders(workspace)[: 2 if private else 1]
+    return in_order(block for folder in folders for block in blocks_in(folder))
+
+
+def standing(workspace: Workspace) -> Standing:
+    return standing_of(chain_folders(workspace))
+
+
+def find_block(blocks: Sequence[Block], name: str) -> Block:
+    """`name` is the start of a hash, a block's file, or its number where only one block has it."""
+    wanted = Path(name).name.removesuffix(".json").rpartition("-")[2].lower()
+    found = [block for block in blocks if str(block.n) == wanted]
+    if not found and len(wanted) >= _SHORTEST_HASH:
+        found = [block for block in blocks if block.hash.startswith(wanted)]
+    if len(found) == 1:
+        return found[0]
+    problem = f"{name!r} names {len(found)} blocks." if found else f"there is no block {name!r}."
+    raise ReconcileError(problem, "Give its hash, which `reconcile log` shows.")

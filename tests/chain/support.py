@@ -1,0 +1,75 @@
+"""Passes that are recorded directly, so that these tests need no judge."""
+
+from reconcile_tui.documents.memo import wording_key
+from reconcile_tui.documents.splice import Splice
+from reconcile_tui.operations.record import edits_json, record
+from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.workspace.transaction import locked
+from reconcile_tui.workspace.workspace import open_workspace
+
+RUNBOOK = """\
+version: 1.4.0
+rules:
+  - id: deploy-branch
+    text: Deploy only from the release branch.
+  - id: retries
+    text: Retry a failed upload three times.  # agreed in March
+changelog:
+  - id: cl-1
+    version: 1.4.0
+    change: changed
+    rule: deploy-branch
+    was: Deploy from main.
+"""
+MEMO = """\
+# Memo
+
+- Deploy from main after tests. [rb 1.3.0]
+- The staging database restarts every night.
+- Thumbnails are cached for a week.
+- The invoice export needs the VPN.
+"""
+FILES = {"runbook.yaml": RUNBOOK, "memo.md": MEMO}
+DEPLOY, STAGING, THUMBNAILS, INVOICE = (line[2:].split(" [")[0] for line in MEMO.splitlines()[2:])
+
+
+def workspace_at(root, **flags):
+    return open_workspace(root, **{"runbooks": ("runbook.yaml",), "memos": ("memo.md",), **flags})
+
+
+def decision(draft, text, *, after=None, path=None, lost="memo", kind="stale", reason=""):
+    """Retire, rewrite or keep the bullet that says `text`."""
+    path = path or draft.workspace.found.memos[0].path
+    memo = draft.text(path)
+    start = memo.index(text)
+    if after is None:
+        end = memo.find("\n", start) + 1 or len(memo)
+        splice = Splice(memo.rfind("\n", 0, start) + 1, end, "")
+    else:
+        splice = Splice(start, start + len(text), after)
+    return {
+        "lost": lost,
+        "kind": kind,
+        "reason": reason,
+        "key": f"{kind}:{text}",
+        "line": {"key": wording_key(text), "path": path, "before": text, "after": after},
+        "rule": None,
+        "checked": {"runbook.yaml": "1.4.0"},
+        "edits": edits_json(draft, draft.splice(path, [splice])),
+    }
+
+
+def record_pass(root, text, *, flags=None, options=None, **details):
+    workspace = workspace_at(root, **(flags or {}))
+    with locked(workspace):
+        draft = Draft(workspace)
+        meta = {"type": "pass", "decisions": [decision(draft, text, **details)]}
+        return record(draft, meta, subject=f"Decide on {text}", **(options or {}))
+
+
+def keep(root, text, **details):
+    return record_pass(root, text, after=text, lost="none", **details)
+
+
+def block_files(root):
+    return sorted((root / ".reconcile/chain").glob("*/*.json"))
