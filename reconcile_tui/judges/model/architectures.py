@@ -66,7 +66,9 @@ def _label_order(settings: Settings) -> list[int]:
 
 
 def _split_heads(graph: Graph, value: str, settings: Settings, order: tuple[int, ...] = (0, 2, 1, 3)) -> str:
-    return graph.op("Transpose", graph.reshape(value, (0, 0, settings["num_attention_heads"], -1)), perm=order)
+    return graph.op(
+        "Transpose", graph.reshape(value, (0, 0, settings["num_attention_heads"], -1)), perm=order
+    )
 
 
 def _finish_layer(graph: Graph, layer: str, hidden: str, scores: str, values: str, divisor: float) -> str:
@@ -90,8 +92,12 @@ def _positions(graph: Graph, ids: str) -> tuple[str, str]:
 def _bert(graph: Graph, settings: Settings, progress: Progress) -> dict[str, str]:
     ids = graph.input("ids", "batch", "tokens")
     hidden = graph.look_up("embeddings.word_embeddings", ids)
-    hidden = graph.op("Add", hidden, graph.look_up("embeddings.position_embeddings", _positions(graph, ids)[1]))
-    hidden = graph.op("Add", hidden, graph.constant(graph.weights["embeddings.token_type_embeddings.weight"][0]))
+    hidden = graph.op(
+        "Add", hidden, graph.look_up("embeddings.position_embeddings", _positions(graph, ids)[1])
+    )
+    hidden = graph.op(
+        "Add", hidden, graph.constant(graph.weights["embeddings.token_type_embeddings.weight"][0])
+    )
     hidden = graph.normalise("embeddings.LayerNorm", hidden)
     divisor = math.sqrt(settings["hidden_size"] / settings["num_attention_heads"])
     for number in range(layers := settings["num_hidden_layers"]):
@@ -170,4 +176,7 @@ def _deberta(graph: Graph, settings: Settings, progress: Progress) -> dict[str, 
         progress("Preparing the model", number + 1, layers)
     pooled = graph.gelu(graph.exact_dense("pooler.dense", graph.reshape(hidden, (0, -1))))
     logits = graph.exact_dense("classifier", pooled)
-    return {"result": graph.op("Gather", logits, graph.integers(*_label_order(settings)), axis=1), "state": hidden}
+    return {
+        "result": graph.op("Gather", logits, graph.integers(*_label_order(settings)), axis=1),
+        "state": hidden,
+    }

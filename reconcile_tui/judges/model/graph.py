@@ -114,7 +114,9 @@ class Graph:
         product = self.op(
             "MatMulIntegerToFloat", rounded, *map(self.constant, operands), domain=_RUNTIME_OPERATORS
         )
-        return self.op("Add", self.op("Mul", product, row_scales), self.constant(self.weights[f"{layer}.bias"]))
+        return self.op(
+            "Add", self.op("Mul", product, row_scales), self.constant(self.weights[f"{layer}.bias"])
+        )
 
     def _quantise_rows(self, value: str) -> tuple[str, str]:
         """Each token gets its own scale. One scale for the batch would let one text change another's result."""
@@ -123,11 +125,17 @@ class Graph:
             scales = self.op("Div", largest, self.constant(np.float32(127)))
             scales = self.op("Max", scales, self.constant(np.float32(1e-12)))
             unit, zero = self.constant(np.float32(1)), self.constant(np.uint8(128))
-            self._quantised[value] = self.op("QuantizeLinear", self.op("Div", value, scales), unit, zero), scales
+            self._quantised[value] = (
+                self.op("QuantizeLinear", self.op("Div", value, scales), unit, zero),
+                scales,
+            )
         return self._quantised[value]
 
     def serialise(self, outputs: Mapping[str, str]) -> bytes:
-        nodes = [*self._nodes, *(helper.make_node("Identity", [value], [name]) for name, value in outputs.items())]
+        nodes = [
+            *self._nodes,
+            *(helper.make_node("Identity", [value], [name]) for name, value in outputs.items()),
+        ]
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
         graph = helper.make_graph(nodes, "encoder", self._inputs, results, self._constants)
         operators = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPERATORS, 1)]

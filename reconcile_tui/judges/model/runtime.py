@@ -10,9 +10,9 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
+from reconcile_tui.judges.model.reader import Text
 from reconcile_tui.judges.model.store import MAX_TOKENS, TOKENIZER, Model
 
-Text = str | tuple[str, str]
 _BATCH_TOKENS = 160  # larger batches are no faster, and leave a core idle at the end
 _MAX_CHARACTERS = 16 * MAX_TOKENS  # what lies beyond would be tokenised only to be cut off
 

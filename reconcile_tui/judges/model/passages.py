@@ -1,0 +1,96 @@
+"""Rules and lines as the short, plain texts that the models read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reconcile_tui.documents.items import cells
+from reconcile_tui.model import Line, Rule
+
+_MOST_CHARACTERS = 6000  # of one item
+_PASSAGE_WORDS = 26  # neighbouring sentences stay together up to this; time grows with every token
+_MOST_WORDS = 48  # of one sentence
+_INTRODUCTION_WORDS = 12
+_FRAGMENT_WORDS = 5  # an item this short says little without its heading
+
+_LINK = re.compile(r"!?\[([^\[\]]{0,200})\](?:\([^()\s]{0,500}\)|\[[^\[\]]{0,60}\])")
+_MARKUP = re.compile(r"(?<![\w/*])\*{1,3}(?=[\w`\"])|(?<=[^\s/*])\*{1,3}(?![\w/*])|`|^\[[ xX]\] |^(?:> ?)+")
+_SIGNS = re.compile("[\u2500-\u27bf\ufe0f\U0001f000-\U0001faff]")
+_BAN_SIGN = re.compile(r"^\W{0,3}[❌🚫⛔✗]\W*+(?!never|don|do not|no\b|avoid)", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!etc\.)\s+|(?<=。)")
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    rule: Rule
+    text: str
+
+    @property
+    def with_heading(self) -> str:
+        return ": ".join([*map(plain, self.rule.context.headings[-1:]), self.text])
+
+
+def plain(text: str) -> str:
+    text = _LINK.sub(r"\1", _BAN_SIGN.sub("Never: ", text[:_MOST_CHARACTERS]))
+    return " ".join(_SIGNS.sub(" ", _MARKUP.sub("", text)).split())
+
+
+def passages(item: Line | Rule) -> list[str]:
+    """Each can be read alone: it starts with the lead-in or parent that the item goes on from."""
+    text = item.text[:_MOST_CHARACTERS]
+    if item.shape == "fence":
+        parts = list(_commands(text))
+    else:
+        parts = list(_runs(plain(_row(text, item.context.columns) if item.shape == "row" else text)))
+    return list(dict.fromkeys(_introduction(item, part) + part for part in parts if re.search(r"\w", part)))
+
+
+def _introduction(item: Line | Rule, part: str) -> str:
+    context = item.context
+    lead = plain(context.parents[-1] if context.parents else context.lead_in)
+    if not lead.endswith(":") and len(lead.split()) > _FRAGMENT_WORDS:
+        lead = ""
+    if not lead and context.headings and len(part.split()) <= _FRAGMENT_WORDS:
+        lead = plain(context.headings[-1])
+    words = _SENTENCE_END.split(lead)[-1].rstrip(":.").split()[-_INTRODUCTION_WORDS:]
+    return " ".join(words) + ": " if words else ""
+
+
+def _runs(text: str) -> Iterator[str]:
+    run: list[str] = []
+    for sentence in _SENTENCE_END.split(text):
+        words = sentence.split()
+        if run and len(run) + len(words) > _PASSAGE_WORDS:
+            yield " ".join(run)
+            run = []
+        run += words
+        while len(run) > _MOST_WORDS:
+            cut = min(_MOST_WORDS, len(run) // 2)
+            yield " ".join(run[:cut])
+            run = run[cut:]
+    yield " ".join(run)
+
+
+def _row(text: str, columns: tuple[str, ...]) -> str:
+    row = cells(text)
+    titles = columns if len(columns) == len(row) else ("",) * len(row)
+    return "; ".join(f"{title}: {cell}".lstrip(": ") for title, cell in zip(titles, row, strict=True) if cell)
+
+
+def _commands(text: str) -> Iterator[str]:
+    """Each line of a fence, after its own comment or the one above it."""
+    above: list[str] = []
+    unused = False
+    for line in [*text.replace("\\\n", " ").split("\n"), ""]:
+        code, *comment = (_SIGNS.sub(" ", part).split() for part in _COMMENT.split(line, maxsplit=1))
+        remark = comment[0] if comment else []
+        if code:
+            yield ": ".join(" ".join(part[:_PASSAGE_WORDS]) for part in (remark or above, code) if part)
+            unused = False
+        elif remark:
+            above, unused = (above if unused else []) + remark, True
+        else:
+            if unused:
+                yield " ".join(above[:_MOST_WORDS])
+            above, unused = [], False
