@@ -43,7 +43,7 @@ def newest_first(releases: Sequence[Release], declared: str | None) -> bool | No
         if at_top != at_bottom:
             return at_top
     dates = [head.date for head in heads if re.match(r"\d{4}\D", head.date)]
-    counted = [head.id for head in heads if re.fullmatch(r"\D*\d{1,5}", head.id)]
+    counted = [head.id for head in heads if re.fullmatch(r"[^\W\d]*[-#]?\d{1,5}", head.id)]
     for clues in (versions, dates, counted):
         numbers = [found for found in map(numbers_in, clues) if found]
         if numbers and numbers[0] != numbers[-1]:
@@ -51,12 +51,16 @@ def newest_first(releases: Sequence[Release], declared: str | None) -> bool | No
     return None
 
 
+def oldest_first(releases: Sequence[Release], declared: str | None) -> list[Entry]:
+    ordered = reversed(releases) if newest_first(releases, declared) else releases
+    return [entry for release in ordered for entry in release]
+
+
 def read_changes(
     path: str, releases: Sequence[Release], declared: str | None, rules: Sequence[Rule]
 ) -> tuple[tuple[Change, ...], Mapping[str, str]]:
     """The changes, oldest first, and today's id for each earlier slug of a rule."""
-    ordered = reversed(releases) if newest_first(releases, declared) else releases
-    entries = _with_ids(path, [_masked(entry) for release in ordered for entry in release])
+    entries = _with_ids(path, [_masked(entry) for entry in oldest_first(releases, declared)])
     current = {rule.id: rule for rule in rules}
     known = {*current, *(name for entry in entries for name in entry.rules)}
     past = _Past(path, current)

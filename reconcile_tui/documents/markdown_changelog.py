@@ -13,6 +13,7 @@ from reconcile_tui.documents.markdown import Placed, outline
 
 _TITLE = re.compile(r"[\W\d_]*(?:change[ -]?log|(?:change|revision|version) history)\W*", re.IGNORECASE)
 _REPORTS = re.compile(r"(?:added|changed|removed|updated|dropped)\b", re.IGNORECASE)
+_LINK_TARGETS = re.compile(r"(?:\[[^\[\]]+\]: \S+(?: |$))+")
 COLUMNS = {
     "id": ("id", "entry"),
     "version": ("version", "revision", "release"),
@@ -45,6 +46,7 @@ class Changelog:
         found = outline(self.parts)
         blocks: list[Heading | Item] = [*found.headings, *found.items]
         inside = [block for block in blocks if self.holds(block.start) and block != self.heading]
+        inside = [block for block in inside if not _LINK_TARGETS.fullmatch(block.text)]
         return list(_groups(sorted(inside, key=lambda block: block.start)))
 
 
@@ -106,7 +108,8 @@ def _groups(blocks: Sequence[Heading | Item]) -> Iterator[Group]:
             opened = None
             group.entries.append(read_note(block.text, head._replace(line=block.line)))
         elif block.shape == "row":
-            opened = Group("row", block, block.end, [_read_row(block)])
+            row = read_row(block.line, block.context.columns, cells(block.text))
+            opened = Group("row", block, block.end, [row])
         elif labelled and not labelled[1]:
             head, opened = labelled[0], Group("nested", block, block.end, [])
         elif labelled or block.shape == "bullet":
@@ -131,16 +134,16 @@ def column_role(title: str) -> str:
     return next((role for role, titles in COLUMNS.items() if title.strip("*_ ").casefold() in titles), "note")
 
 
-def _read_row(row: Item) -> Entry:
+def read_row(line: int, columns: Sequence[str], row: Sequence[str]) -> Entry:
     said = dict.fromkeys(COLUMNS, "")
     notes = []
-    for title, cell in zip(row.context.columns, cells(row.text), strict=False):
+    for title, cell in zip(columns, row, strict=False):
         cell = cell.replace("\\|", "|")
         if column_role(title) == "note":
             notes.append(cell)
         else:
-            said[column_role(title)] = cell.strip("*`#")
-    entry = Entry(row.line, said["id"], said["version"], said["date"], was=said["was"])
+            said[column_role(title)] = cell if column_role(title) == "was" else cell.strip("*`#")
+    entry = Entry(line, said["id"], said["version"], said["date"], was=said["was"])
     if not said["rule"]:
         return read_note(" ".join(filter(None, notes)), entry)
     kind = next(filter(None, map(kind_of, notes)), None)

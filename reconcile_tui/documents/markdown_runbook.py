@@ -23,6 +23,10 @@ _VERSION_LINE = re.compile(
     re.IGNORECASE,
 )
 _PREAMBLE_ENDS = re.compile(rf"{_LINE_START}(?:#{{1,6}}[ \t]|```|~~~)")
+_STARTS_MARKUP = re.compile(
+    r"\d{1,9}(?=\\*[.)](?: |$))"
+    r"|(?=\\*(?:(?:[-+*]|#{1,6})(?: |$)|[>|]|```|~~~|[-*_= ]+$|<.*>$|@\S+(?: @\S+)*$))"
+)
 _IMPORTS = re.compile(r"@\S+(?: @\S+)*")
 
 
@@ -45,12 +49,28 @@ def find_version(text: str) -> re.Match[str] | None:
     return _VERSION_LINE.search(text, body, end.start() if end else len(text))
 
 
-def _sections(path: str, text: str) -> list[Placed]:
-    refuse_conflict_markers(path, text)
+def without_version(text: str) -> str:
+    """A divider of the same length stands in for the `Version:` line, which is no rule."""
     found = find_version(text)
     if found and found.re is _VERSION_LINE:
-        text = text[: found.start()] + " " * len(found.group()) + text[found.end() :]
-    return list(sections(path, text))
+        return text[: found.start()] + "_" * len(found.group()) + text[found.end() :]
+    return text
+
+
+def escaped(wording: str) -> str:
+    """With a backslash where its start would be read as markup. Reading takes the backslash out."""
+    found = _STARTS_MARKUP.match(wording)
+    return f"{found.group()}\\{wording[found.end() :]}" if found else wording
+
+
+def _unescaped(text: str) -> str:
+    plain = text.replace("\\", "", 1)
+    return plain if plain != text and escaped(plain) == text else text
+
+
+def _sections(path: str, text: str) -> list[Placed]:
+    refuse_conflict_markers(path, text)
+    return list(sections(path, without_version(text)))
 
 
 @lru_cache(maxsize=8)
@@ -86,7 +106,7 @@ def _rule_items(items: Iterable[Item], changelog: Changelog | None) -> Iterator[
 
 
 def _rule(path: str, item: Item) -> Rule:
-    text = _masked(item.text)
+    text = _masked(item.text if item.shape == "fence" else _unescaped(item.text))
     return Rule(slug(text), path, item.line, item.end_line, text, masked_context(item.context), item.shape)
 
 

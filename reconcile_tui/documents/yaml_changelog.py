@@ -4,7 +4,7 @@ import re
 
 from reconcile_tui.documents.changelog import Entry, Release
 from reconcile_tui.documents.changelog_notes import kind_of, read_label, read_note
-from reconcile_tui.documents.yaml_nodes import Node, first_of, text_of
+from reconcile_tui.documents.yaml_nodes import Node, field_name, first_of, text_of
 from reconcile_tui.documents.yaml_rules import YamlRunbook
 
 NOTES_KEYS = ("notes", "changes", "entries", "items")
@@ -74,21 +74,27 @@ def _entries(runbook: YamlRunbook, node: Node, outer: Entry) -> list[Entry]:
             found[-1] = found[-1]._replace(id=outer.id)
         return found
     if not is_entry(node):
-        return _by_kind(runbook, node, outer)
+        return _by_kind(runbook, node.pairs, outer)
     fields = node.fields()
     entry = _with_fields(fields, outer)
     notes = first_of(fields, NOTES_KEYS)
     if notes and entry.rules:
         return [entry._replace(note=entry.note or " ".join(note.text for note in notes.items or [notes]))]
     inner = _entries(runbook, notes, entry) if notes else []
-    inner += [found for found in _by_kind(runbook, node, entry._replace(id="")) if found.kind and found.rules]
+    others = [(key, value) for key, value in node.pairs if _is_kind(key, entry)]
+    inner += _by_kind(runbook, others, entry._replace(id=""))
     return inner or [entry if entry.rules else read_note(entry.note, entry)]
 
 
-def _by_kind(runbook: YamlRunbook, node: Node, outer: Entry) -> list[Entry]:
+def _is_kind(key: Node, entry: Entry) -> bool:
+    """`change` names a field, and so does `new` in an entry about one rule."""
+    return bool(kind_of(key.text)) and field_name(key.text) != "change" and not entry.rules
+
+
+def _by_kind(runbook: YamlRunbook, pairs: list[tuple[Node, Node]], outer: Entry) -> list[Entry]:
     """Pairs such as `removed: [old-rule]`; any other pair is a sentence with a colon in it."""
     found = []
-    for key, value in node.pairs:
+    for key, value in pairs:
         for item in value.items if value.kind == "list" else [value]:
             place = outer._replace(line=runbook.line(item))
             if kind_of(key.text) and re.fullmatch(r"[\w.-]*\w", item.text):

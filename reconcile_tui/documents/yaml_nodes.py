@@ -117,7 +117,7 @@ class _Composer:
             offset = error.context_mark.index  # where it was opened, not where the parser gave up
         if _TAB_INDENT.match(self.text, self.text.rfind("\n", 0, offset) + 1):
             return self.error("YAML does not allow tabs as indentation.", "Indent with spaces.", offset)
-        fix = "Check the indentation and brackets there, and quote text that holds ': ' or starts with a symbol."
+        fix = "Check indentation and brackets, and quote text that holds ': ' or starts with a symbol."
         return self.error(f"this is not valid YAML ({error.problem}).", fix, offset)
 
     def scalar(self, event: Any, start: int, end: int) -> Node:

@@ -137,7 +137,9 @@ class _RuleReader:
         nested = first_of(fields, RULES_KEYS)
         names = TEXT_KEYS[:2] if nested else TEXT_KEYS
         wording = next((fields[name] for name in names if name in fields and fields[name].text), None)
-        if node.kind == "scalar":
+        if node.kind == "scalar" and label and not node.text:  # a section whose rules are all gone
+            self.sections.setdefault(_under(headings, label), slot)
+        elif node.kind == "scalar":
             self.add(Written(slot, node, node), node.text, label, headings, key or node)
         elif not key and (sentence := as_sentence(node)):
             self.add(Written(slot, node, node), sentence, "", headings, node)
