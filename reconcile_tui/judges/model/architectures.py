@@ -141,7 +141,7 @@ def _deberta(graph: Graph, settings: Settings, progress: Progress) -> dict[str, 
     heads, weights = settings["num_attention_heads"], graph.weights
     hidden = graph.normalise("embeddings.LayerNorm", graph.look_up("embeddings.word_embeddings", ids))
 
-    # Only the distances that occur at this length are multiplied; `distance[i, j]` is the place of i - j there.
+    # Only distances that occur at this length are multiplied. `distance[i, j]` is where i - j is among them.
     length, numbers = _positions(graph, ids)
     first = graph.op("Sub", graph.integers(MAX_TOKENS), length)
     end = graph.op("Add", graph.integers(MAX_TOKENS - 1), length)

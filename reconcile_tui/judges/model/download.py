@@ -35,7 +35,8 @@ def _reporting_to(progress: Progress, label: str) -> type[tqdm]:
     class Bar(tqdm):
         def __init__(self, *args: Any, **settings: Any):
             self._done = int(settings.get("initial") or 0)
-            super().__init__(*args, **{**settings, "disable": True, "file": io.StringIO()})
+            settings.update(disable=True, file=io.StringIO())
+            super().__init__(*args, **settings)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             self._done += int(n or 0)

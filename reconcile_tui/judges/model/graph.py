@@ -110,7 +110,7 @@ class Graph:
     def dense(self, layer: str, value: str) -> str:
         rounded, row_scales = self._quantise_rows(value)
         matrix, scales = quantise(self.weights[f"{layer}.weight"])
-        operands = (matrix.T, np.float32(1), scales, np.uint8(128))
+        operands: tuple[Any, ...] = (matrix.T, np.float32(1), scales, np.uint8(128))
         product = self.op(
             "MatMulIntegerToFloat", rounded, *map(self.constant, operands), domain=_RUNTIME_OPERATORS
         )
@@ -119,7 +119,7 @@ class Graph:
         )
 
     def _quantise_rows(self, value: str) -> tuple[str, str]:
-        """Each token gets its own scale. One scale for the batch would let one text change another's result."""
+        """A scale for each token: one for the batch would let one text change another's result."""
         if value not in self._quantised:
             largest = self.op("ReduceMax", self.op("Abs", value), axes=[-1])
             scales = self.op("Div", largest, self.constant(np.float32(127)))
