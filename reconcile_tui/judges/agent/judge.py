@@ -11,7 +11,8 @@ from reconcile_tui.judges.agent.process import call, last_words
 from reconcile_tui.judges.agent.prompt import INSTRUCTIONS, write_prompt
 from reconcile_tui.judges.agent.reply import Answer, Reply, read_reply
 from reconcile_tui.judges.base import Ruling
-from reconcile_tui.model import Finding, Line, Rule, Side
+from reconcile_tui.judges.rules.past import cause_of
+from reconcile_tui.model import Finding, Line, Rule
 from reconcile_tui.workspace.cache import read_cache, write_cache
 
 _ATTEMPTS = 2
@@ -119,23 +120,21 @@ class _Hearing:
             outdated, rule = None, self._evidence.rules[cited].rule
             touched = question.age.touched.get((rule.path, rule.id))
         change = outdated.change if outdated else touched
-        cause = f"{rule.path} {change.id}" if change else f"#{rule.id}"
-        loser: Side | None = None if kind == "fresh" else "memo"
-        if kind == "contradicting" and not touched:
-            loser = "runbook" if question.line.stamp else None  # the line is the newer, if it can be dated
+        # A line that clashes with an older rule may be a slip or the newer truth: only a person can tell.
+        memo_loses = kind == "absorbed" or (kind != "fresh" and change is not None)
         return Finding(
             kind=kind,
             line=question.line,
             reason=answer["reason"] or _PLAIN_REASONS[kind],
             confidence=answer["confidence"],
             rule=rule,
-            suggested_loser=loser,
+            suggested_loser="memo" if memo_loses else None,
             judge=AgentJudge.name,
             change=change,
             also=tuple(self._evidence.rules[key].rule for key in others),
             line_marks=(answer["words"],) if answer["words"] else (),
             rule_marks=(answer["quote"],),
-            cause=None if kind == "fresh" else cause,
+            cause=cause_of(change) if change and memo_loses else None,
         )
 
 

@@ -34,11 +34,10 @@ def test_a_contradiction_carries_its_evidence(tmp_path):
     assert finding.suggested_loser == "memo"
 
 
-def test_a_line_that_is_newer_than_its_rule_is_suggested_to_win(tmp_path):
+def test_no_loser_is_suggested_for_a_line_that_is_newer_than_its_rule(tmp_path):
     judge = Scripted.create(tmp_path, "reply([verdict(lines[0], 'contradicting', 'release')])")
-    newer = line("Ship from main.")
-    assert judge.findings([newer], RULES)[0].suggested_loser == "runbook"
-    assert judge.findings([replace(newer, stamp=None)], RULES)[0].suggested_loser is None
+    [finding] = judge.findings([line("Ship from main.")], RULES)
+    assert (finding.suggested_loser, finding.change) == (None, None)
 
 
 def test_stale_shows_the_new_rule_or_else_the_removed_one(tmp_path):
