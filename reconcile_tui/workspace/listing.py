@@ -1,9 +1,26 @@
 """What a workspace holds, and what git makes of it."""
 
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection, Iterator
+from itertools import islice
+from pathlib import Path
 
-from reconcile_tui.workspace.git import Git, GitError
+from reconcile_tui.documents.globs import name_matches
+from reconcile_tui.workspace.git import Git, GitError, literal
+
+MAX_FOLDERS = 5000  # searched for nested files, where there is no git to list them
+NEVER_ENTERED = frozenset(("node_modules", "__pycache__", "site-packages", "venv"))
+
+# Their pathlib twins raise on a name that is too long, a closed folder or an unknown user.
+is_file = os.path.isfile
+is_folder = os.path.isdir
+expand_home = os.path.expanduser
+
+
+def real(file: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(file))
 
 
 def ignored(git: Git, paths: Collection[str], *, whether_tracked: bool = False) -> set[str]:
@@ -16,3 +33,77 @@ def ignored(git: Git, paths: Collection[str], *, whether_tracked: bool = False) 
     except GitError:  # its way of saying "none"
         return set()
     return {path.removeprefix("./") for path in found}
+
+
+def matching_files(folder: Path, pattern: str, within: Callable[[Path], bool]) -> Iterator[Path]:
+    """What `pattern` matches under `folder`, in any letter case and in order.
+
+    A link that `within` turns down is given back as it is, and never entered.
+    """
+    return iter(dict.fromkeys(_descend(folder, tuple(pattern.split("/")), within, set())))
+
+
+def _descend(
+    folder: Path, parts: tuple[str, ...], within: Callable[[Path], bool], entered: set[tuple[str, int]]
+) -> Iterator[Path]:
+    if parts[0] == "**":
+        visit = os.path.realpath(folder), len(parts)
+        if visit in entered:  # a loop of links
+            return
+        entered.add(visit)
+        yield from _descend(folder, parts[1:] or ("*",), within, entered)
+    for entry in entries(folder):
+        if parts[0] == "**":
+            if entry.name.startswith(".") or entry.name in NEVER_ENTERED or not is_folder(entry):
+                continue
+        elif not name_matches(parts[0], entry.name):
+            continue
+        path = folder / entry.name
+        rest = parts if parts[0] == "**" else parts[1:]
+        if entry.is_symlink() and not within(path):
+            yield path
+        elif rest:
+            yield from _descend(path, rest, within, entered)
+        elif entry.is_file(follow_symlinks=False) or (entry.is_symlink() and not is_folder(entry)):
+            yield path
+
+
+def entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as listing:
+            return sorted(listing, key=lambda entry: entry.name)
+    except OSError:
+        return []
+
+
+def folders_holding(root: Path, git: Git | None, names: Collection[str]) -> list[str]:
+    """The folders below `root` with a file or folder of one of these names. Ignored ones are left out."""
+    if git:
+        prefix = "" if root == git.top else f"{git.relative(root)}/"
+        limit = literal([prefix]) if prefix else []
+        listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", *limit)
+        marker = re.compile(b"/(?:%b)[/\0]" % b"|".join(re.escape(name.encode()) for name in names))
+        found = {
+            os.fsdecode(listed[listed.rfind(b"\0", 0, at.start()) + 1 : at.start()])[len(prefix) :]
+            for at in marker.finditer(listed)
+        }
+    else:
+        found = set(_walk(root, names))
+    return sorted(found - {""}, key=lambda folder: (folder.count("/"), folder))
+
+
+def _walk(root: Path, names: Collection[str]) -> Iterator[str]:
+    queue = [""]
+    for folder in islice(queue, MAX_FOLDERS):  # the list grows as it is read, nearest folders first
+        listing = entries(root / folder)
+        if folder and any(entry.name == ".git" for entry in listing):
+            continue  # a project of its own
+        if any(entry.name in names for entry in listing):
+            yield folder
+        queue += [
+            f"{folder}/{entry.name}".lstrip("/")
+            for entry in listing
+            if entry.is_dir(follow_symlinks=False)
+            and not entry.name.startswith(".")
+            and entry.name not in NEVER_ENTERED
+        ]
