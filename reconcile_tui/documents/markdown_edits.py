@@ -40,18 +40,18 @@ def ways_to_add(page: MarkdownRunbook, text: str, wording: str, was: Rule | None
     headings = section_for(was, sections, top)
     inside = [item for item in page.items if item.context.headings == headings]
     if was:
-        siblings = [item for item in inside if (item.context, item.shape) == (was.context, was.shape)]
-        if siblings and was.shape in ("bullet", "row"):
-            yield from _beside(page, text, siblings, wording)
+        yield from _where_it_was(page, text, inside, wording, was)
     fence = was is not None and was.shape == "fence"
     plain = [item for item in inside if item.shape == "bullet" and item.context == Context(headings)]
     if plain and not fence:
         yield from _beside(page, text, plain, wording)
     marker = next((item for item in page.items if item.shape == "bullet" and item.owner is None), None)
     bullet = re.sub(r"\d+[.)]", "-", next_marker(text, marker)).lstrip(" \t>") if marker else "- "
-    ticks = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", wording))])
-    lines = [ticks, *wording.split("\n"), ticks] if fence else [bullet + escaped(wording)]
-    if inside:
+    lines = _fenced(wording) if fence else [bullet + escaped(wording)]
+    if fence and inside and inside[-1].context.lead_in:
+        lead_in = next(item for item in reversed(inside) if not item.context.lead_in)
+        yield [as_block(text, lead_in.start, lines)]
+    elif inside:
         # A paragraph ends the reach of a lead-in such as "Never:", which would otherwise govern the rule.
         paragraph = not fence and (inside[-1].shape == "paragraph" or inside[-1].context.lead_in)
         yield [as_block(text, inside[-1].end, [escaped(wording)] if paragraph else lines)]
@@ -62,6 +62,25 @@ def ways_to_add(page: MarkdownRunbook, text: str, wording: str, was: Rule | None
     else:
         level = min((heading.level for heading in page.headings[len(top) :]), default=2)
         yield [as_block(text, _end_of_rules(page, text), [f"{'#' * level} {headings[-1]}", "", *lines])]
+
+
+def _where_it_was(
+    page: MarkdownRunbook, text: str, section: Sequence[Item], wording: str, was: Rule
+) -> Iterator[list[Splice]]:
+    """In its old list or table, or under the parent or lead-in that gave it its meaning."""
+    siblings = [item for item in section if (item.context, item.shape) == (was.context, was.shape)]
+    if siblings and was.shape in ("bullet", "row"):
+        yield from _beside(page, text, siblings, wording)
+    above = was.context.parents[-1] if was.context.parents else was.context.lead_in
+    if owner := next((item for item in section if item.text == above), None):
+        indent = re.sub(r"[^\s>]", " ", text[owner.start : owner.body_start])
+        lines = _fenced(wording) if was.shape == "fence" else ["- " + escaped(wording)]
+        yield [insert_lines(text, family(page.items, owner)[-1].end, [indent + line for line in lines])]
+
+
+def _fenced(wording: str) -> list[str]:
+    ticks = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", wording))])
+    return [ticks, *wording.split("\n"), ticks]
 
 
 def _trails(headings: Sequence[Heading]) -> list[tuple[str, ...]]:

@@ -47,21 +47,18 @@ def add(runbook: YamlRunbook, text: str, wording: str, was: Rule | None) -> list
     empty = {under: slot for under, slot in runbook.sections.items() if not value_at(slot).items}
     headings = section_for(was, [*models, *empty], ())
     name = was.id if was and was.named else _free_id(runbook, wording)
-    keeps_id = bool(was and was.named)
     if not models:
-        return _first_rule(runbook, text, empty.get(headings), {"id": name, "text": wording})
+        section = {"section": headings[-1]} if headings and headings not in empty else {}
+        return _first_rule(runbook, text, empty.get(headings), {"id": name, **section, "text": wording})
     rule, model = models.get(headings) or models[min(models, key=len)]
+    flat = headings not in empty and bool(_section_key(model) or not rule.context.headings)
+    member = _like(model, name if rule.named or (was and was.named) else "", wording, headings * flat)
     slot = whole_item(runbook.root, model.slot)
-    member = _like(model, name if rule.named or keeps_id else "", wording)
     if slot != model.slot and member.key:
         member = Member(None, {member.key: member.value})
-    if _section_key(model) and headings not in empty:
-        slot = slot if headings in models else _last(slot.holder)
-        return layout.insert(
-            text, slot, [_like(model, name if rule.named or keeps_id else "", wording, headings)]
-        )
-    if headings in models:
-        return layout.insert(text, slot, [member])
+    if flat or headings in models:
+        beside = slot if headings in models or slot.holder is runbook.root else _last(slot.holder)
+        return layout.insert(text, beside, [member])
     members: Value = {member.key: member.value} if member.key else [member.value]
     if headings in empty:
         return layout.fill(text, empty[headings], members)
@@ -100,7 +97,7 @@ def _like(model: Written, name: str, wording: str, headings: tuple[str, ...] = (
     if name and (id_key or not key):
         fields[id_key or "id"] = name
     if headings:
-        fields[_section_key(model)] = headings[-1]
+        fields[_section_key(model) or "section"] = headings[-1]
     fields[_key_for(node, old)] = wording
     return Member(key, fields)
 
