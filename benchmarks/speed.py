@@ -5,6 +5,7 @@
 The floor is Python starting, importing GitPython and the Markdown parser, and one `git blame` of the memo.
 ctxlint (npm: @yawlabs/ctxlint) is timed too if it is on PATH. Figures are medians over the rounds, and each
 round runs every job once, so that a busy spell on the machine slows them all alike.
+With `chain` among the sizes, `verify` and `remember` are timed on each; `usual` is the same without a chain.
 """
 
 import argparse
@@ -64,7 +65,7 @@ def measure(command: Sequence[str], root: Path, home: Path, *, finds: bool = Fal
     return Cost(seconds, cpu, megabytes)
 
 
-def _round(root: Path, home: Path) -> Iterator[tuple[str, Cost]]:
+def _round(root: Path, home: Path, chain_jobs: bool) -> Iterator[tuple[str, Cost]]:
     """`home` is new, so the first check finds no cache. The workspace is left as it was."""
     yield "floor", measure(_FLOOR, root, home)
     if ctxlint := shutil.which("ctxlint"):
@@ -76,6 +77,8 @@ def _round(root: Path, home: Path) -> Iterator[tuple[str, Cost]]:
     memo.write_bytes(original.replace(b".\n", b", as of last week.\n", 1))
     yield "check, one-line edit", measure(_CHECK, root, home, finds=True)
     memo.write_bytes(original)
+    if not chain_jobs:
+        return
     yield "verify", measure((*_RECONCILE, "verify"), root, home)
     git(root, "tag", "--force", "start")
     yield (
@@ -86,7 +89,7 @@ def _round(root: Path, home: Path) -> Iterator[tuple[str, Cost]]:
     git(root, "clean", "--quiet", "--force", "-d")
 
 
-def time_size(size: str, rounds: int) -> list[dict[str, Any]]:
+def time_size(size: str, rounds: int, chain_jobs: bool) -> list[dict[str, Any]]:
     costs: defaultdict[str, list[Cost]] = defaultdict(list)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         root = Path(folder, "workspace")
@@ -95,7 +98,7 @@ def time_size(size: str, rounds: int) -> list[dict[str, Any]]:
         for number in range(rounds):
             home = Path(folder, f"home-{number}")
             home.mkdir()
-            for job, cost in _round(root, home):
+            for job, cost in _round(root, home, chain_jobs):
                 costs[job].append(cost)
     floor = median(cost.seconds for cost in costs["floor"])
     return [
@@ -135,7 +138,8 @@ def main() -> None:
     if not shutil.which("ctxlint"):
         print("ctxlint is not on PATH, so it is left out.", file=sys.stderr)
     try:
-        rows = [row for size in options.sizes or ["usual"] for row in time_size(size, options.rounds)]
+        sizes = options.sizes or ["usual"]
+        rows = [row for size in sizes for row in time_size(size, options.rounds, "chain" in sizes)]
     except JobError as error:
         parser.exit(2, f"{error}\n")
     print(json.dumps(rows) if options.json else _table(rows))

@@ -1,0 +1,18 @@
+from benchmarks.accuracy import CORPUS, judge_cases, score
+
+FLOORS = {
+    "macro_f1": 0.77,
+    "contradicting_precision": 0.54,
+    "contradicting_recall": 0.66,
+    "absorbed_f1": 0.8,
+    "stale_f1": 0.82,
+    "right_rule": 0.93,
+}
+MOST_FRESH_FLAGGED = 0.105
+
+
+def test_the_rules_judge_keeps_its_accuracy():
+    """`python -m benchmarks.accuracy --errors` shows the lines behind a fall. Raise a floor after a gain."""
+    figures = score(judge_cases(CORPUS, ["--judge", "rules"]))
+    assert {name: figures[name] for name, floor in FLOORS.items() if figures[name] < floor} == {}
+    assert figures["fresh_flagged"] <= MOST_FRESH_FLAGGED
