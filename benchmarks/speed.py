@@ -22,6 +22,7 @@ from statistics import median
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, NamedTuple
 
+import reconcile_tui
 from benchmarks.generate import MEMO, SIZES
 from benchmarks.history import environment, git
 
@@ -137,6 +138,8 @@ def main() -> None:
         parser.error("--rounds must be at least 1")
     if not shutil.which("ctxlint"):
         print("ctxlint is not on PATH, so it is left out.", file=sys.stderr)
+    # An installed package has its bytecode; a checkout may not, and would compile itself in every job.
+    subprocess.run([sys.executable, "-m", "compileall", "-q", *reconcile_tui.__path__], check=True)
     try:
         sizes = options.sizes or ["usual"]
         rows = [row for size in sizes for row in time_size(size, options.rounds, "chain" in sizes)]
