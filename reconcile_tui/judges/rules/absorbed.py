@@ -20,13 +20,13 @@ class Cover:
 
     def __init__(self, statement: Statement, matches: list[Match]) -> None:
         self.statement = statement
-        self.best = matches[0]
+        self.best = max(matches[:3], key=lambda found: found.around + found.score)
         self.passages: list[Passage] = [self.best.passage]
         self.said = set(statement.weights.keys() & self.best.passage.around)
         self.parts = _parts(statement.words)
         for part in self.parts:
             if len(self.passages) < _MOST_RULES:
-                self._take_over({word.term for word in part}, matches[1:])
+                self._take_over({word.term for word in part}, matches)
         self.share = weight_of(statement.weights, self.said) / statement.total
 
     def _take_over(self, terms: set[str], matches: list[Match]) -> None:
@@ -42,7 +42,7 @@ class Cover:
                 return
 
     def says(self, word: Word) -> bool:
-        return word.term in self.said
+        return word.among(self.said)
 
     def additions(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(word.text for part in self.parts for word in part if not self.says(word)))
@@ -79,7 +79,20 @@ def absorbed_candidate(cover: Cover, clash: float, known: frozenset[str]) -> Can
         longest = max(longest, run)
     tail = words[len(words) // 2 :]
     denies = any(claim.denials for claim in statement.claims)
+    shares = [sum(map(cover.says, part)) / len(part) for part in cover.parts if len(part) > 1] or [1.0]
+    # Words of the rule that the line leaves unused are room for the line's own to be a paraphrase.
+    room = {w.term for claim in best.passage.near for w in claim.content if not w.among(weights)}
+    rule = best.passage.claim
     features = {
+        "surplus": min(6, max(0, len(added) - len(room))) / 3,
+        "surplus_share": max(0, len(added) - len(room)) / len(words),
+        "contrast": max(shares) - min(shares),
+        "least_part": min(shares),
+        "swapped": 3 / max(3, len(words), len(rule.content)) * any(c.swapped(rule) for c in statement.claims),
+        "affirms_alone": float(bool(rule.denials) and not statement.negative),
+        "permits": float(any(claim.permits for claim in statement.claims) and not rule.permits),
+        "cites_a_rule": float(statement.cites_a_rule),
+        "words_said": min(8, len(words) - len(added)) / 4,
         "share": cover.share,
         "whole": float(not added),
         "claim_share": best.shared / total,
@@ -95,7 +108,7 @@ def absorbed_candidate(cover: Cover, clash: float, known: frozenset[str]) -> Can
         "also": float(any(word.role is Role.ALSO for word in statement.words)),
         "denies_alone": float(denies and not any(c.denials for c in best.passage.claims)),
         "both_deny": float(denies and bool(best.passage.claim.denials)),
-        "scrap": float(len(words) < 3 and best.shared < 0.8 * best.passage.total),
+        "scrap": float(len(words) < 3 and best.shared < 0.5 * best.passage.total),
         "clash": clash,
         "story": float(statement.story),
         "elsewhere": float(statement.elsewhere),

@@ -15,7 +15,7 @@ from reconcile_tui.model import Context, Line, Rule
 MOST_CHARACTERS = 6000  # of one item; the rest is not read, which bounds the time that it can take
 _MOST_WORDS = 90  # of one claim
 
-APPROVAL = frozenset(map(term_of, ("ask", "review", "discuss", "wait", "maintainer")))
+APPROVAL = frozenset(map(term_of, ("ask", "review", "discuss", "told", "instructed")))
 
 _BAN = (
     r"never|don'?ts?|do not(?: do| use)?|avoid|forbidden|prohibited|banned|not allowed|anti-?patterns?|bad"
@@ -79,16 +79,41 @@ class Claim:
     @cached_property
     def unasked(self) -> tuple[str, ...]:
         """The words by which it does without approval or review."""
-        denied = (word for clause in self.clauses if clause.denied for word in clause.words[:2])
+        denied = (word for clause in self.denials for word in clause.words[:3])
+        if self.exceptions:  # "don't ask unless"
+            return ()
         return tuple(word.text for word in denied if word.term in APPROVAL)
 
     @cached_property
     def roles(self) -> list[Role]:
         return [word.role for word in self.words if word.role is not Role.CONTENT]
 
+    @cached_property
+    def permits(self) -> bool:
+        allowed = Role.ALLOWED in self.roles and not self.denials
+        return allowed or Role.WAIVED in self.roles or bool(self.unasked)
+
+    @cached_property
+    def tools(self) -> list[str]:
+        return [term for term in self.names if term in values.RIVAL_FAMILIES]
+
+    @cached_property
+    def poles(self) -> list[str]:
+        """The terms that it affirms and that have an opposite."""
+        terms = (word.term for word in self.words if not word.name and word.term in values.OPPOSITE_FAMILIES)
+        return [term for term in dict.fromkeys(terms) if term in self.affirmed]
+
+    def follows_preposition(self, word: Word) -> bool:
+        place = self.words.index(word)
+        return place > 0 and self.words[place - 1].low in ("to", "from", "on", "in", "into")
+
     def neighbours(self, term: str) -> set[tuple[int, str]]:
         """The terms just before and just after one."""
         return {(side, pair[1 - side]) for pair in self.pairs for side in (0, 1) if pair[side] == term}
+
+    @cached_property
+    def content(self) -> list[Word]:
+        return [word for word in self.words if word.terms]
 
     @cached_property
     def names(self) -> dict[str, Word]:
@@ -96,7 +121,7 @@ class Claim:
 
     @cached_property
     def pairs(self) -> frozenset[tuple[str, str]]:
-        return frozenset(pairwise([word.terms[0][0] for word in self.words if word.terms]))
+        return frozenset(pairwise([word.term for word in self.content]))
 
     @cached_property
     def amounts(self) -> list[values.Amount]:
@@ -109,6 +134,17 @@ class Claim:
     @cached_property
     def orders(self) -> list[values.Order]:
         return values.orders(self.words)
+
+    def swapped(self, other: "Claim", ignored: frozenset[str] = frozenset()) -> bool:
+        """Each has a word that the other lacks, in the same place: "the API timeout", "the login timeout"."""
+        return bool(self._gaps(other, ignored) & other._gaps(self, ignored))
+
+    def _gaps(self, other: "Claim", ignored: frozenset[str]) -> set[str]:
+        """The shared terms that follow a word which the other claim lacks."""
+        words = [word for word in self.content if word.term not in ignored]
+        shared = [word.among(other.terms) for word in words]
+        gaps = {words[n].term for n in range(1, len(words)) if shared[n] and not shared[n - 1]}
+        return gaps | {f"{words[-2].term} "} if shared[-2:] == [True, False] else gaps
 
     def spelled(self, terms: Iterable[str]) -> tuple[str, ...]:
         """The words, as written, that these terms came from."""

@@ -19,6 +19,8 @@ _ENDS = frozenset({Role.BREAK, Role.ARROW, Role.THEN, Role.STOP, Role.QUESTION})
 _STARTS_AFRESH = frozenset(
     listed("use, it, it's, they, they're, that, that's, this, just, always, prefer, we, i, you, which, there")
 )
+_CLOSES_A_CONDITION = frozenset({Role.COMMA, Role.COLON, Role.ARROW, Role.THEN})
+_LEAVES_OUT = frozenset({"except", "apart from", "other than"})
 _LIST_REACH = 14  # how many words ahead an "or" still makes a comma part of a list
 
 
@@ -39,6 +41,8 @@ def read_clauses(words: list[Word], *, denied: bool = False) -> list[Clause]:
     for place, word in enumerate(words):
         if word.role is Role.CONTENT:
             reader.clause.words.append(word)
+            if place == reader.condition_ends:
+                reader.begin(denied=denied)
         elif word.role is not Role.FILLER:
             reader.take(place, word)
     return [clause for clause in reader.clauses if clause.words]
@@ -51,6 +55,7 @@ class _Reader:
         self.clauses = [self.clause]
         self.outer: Clause | None = None  # the clause that a parenthesis interrupted
         self.inherited = denied
+        self.condition_ends = -1  # the place at which an opening condition ends for want of a comma
 
     def begin(self, part: Part = "point", *, denied: bool = False, waived: bool = False) -> None:
         self.clause = Clause(part, denied, waived=waived, aside=self.outer is not None)
@@ -65,15 +70,17 @@ class _Reader:
                 clause.head = clause.head or len(clause.words)
         elif role is Role.COMMA:
             self.comma(place)
+        elif word.low == ">" and clause.words and clause.words[-1].name and not self.next_is_amount(place):
+            self.begin(clause.part, denied=True)
         elif role in _ENDS:
-            if role is Role.QUESTION:
+            if role is Role.QUESTION or (role is Role.ARROW and not clause.denied and len(self.clauses) == 1):
                 for earlier in self.clauses:
-                    earlier.part = "condition"
+                    earlier.part = "condition" if role is Role.QUESTION or len(earlier.words) > 2 else "point"
             self.begin()
         elif role is Role.COLON:
             self.begin(denied=clause.denied and (not clause.words or self.inherited))
         elif role in _SUBORDINATE:
-            self.begin(_SUBORDINATE[role])
+            self.subordinate(place, word)
         elif role is Role.NOT or role is Role.WAIVED:
             self.deny(waived=role is Role.WAIVED)
         elif role is Role.WITHOUT:
@@ -97,6 +104,21 @@ class _Reader:
             clause.words, clause.subject = clause.subject, []
             if clause.words:
                 self.begin()
+
+    def next_is_amount(self, place: int) -> bool:
+        return any(word.amount for word in self.words[place + 1 : place + 2])
+
+    def subordinate(self, place: int, word: Word) -> None:
+        opens = len(self.clauses) == 1 and not self.clause.words and not self.clause.denied
+        if word.low in _LEAVES_OUT and not self.clause.denied:
+            if not opens:  # else it is the keyword: "In except blocks"
+                self.begin(denied=True)
+            return
+        self.begin(_SUBORDINATE[word.role])
+        ahead = self.words[place + 1 :]
+        if opens and not any(near.role in _CLOSES_A_CONDITION for near in ahead):
+            content = [n for n, near in enumerate(ahead, place + 1) if near.terms]
+            self.condition_ends = content[len(content) // 4] if content else -1
 
     def deny(self, *, waived: bool) -> None:
         clause = self.clause

@@ -64,7 +64,7 @@ _ROLES = {
     Role.BANNED: """forbidden, banned, prohibited, disallowed, deprecated, obsolete, discouraged
         unsupported, off limits, off-limits, is gone, are gone, is removed, was removed, were removed
         been removed, is retired, was retired, is dead, is frozen, is closed""",
-    Role.ALLOWED: """allowed, permitted, fine, ok, okay, acceptable, is safe, are safe, it's safe
+    Role.ALLOWED: """allowed, permitted, accepted, fine, ok, okay, acceptable, is safe, are safe, it's safe
         feel free, go ahead, harmless, is enough, good enough, suffices""",
     Role.WAIVED: """no need, needn't, optional, unnecessary, don't bother, don't need, doesn't need
         not needed, not required, not necessary, don't have to, doesn't have to, can skip, can be skipped""",
@@ -125,7 +125,7 @@ SYNONYMS = groups("""
     postgres, postgresql
     temporary, temp, tmp
     character, char, column, col
-    manual, manually, by hand, hand
+    manual, manually, by hand, hand, hand-edit, hand-edited, hand-written, handwritten
     automatic, automatically, auto, automated
     edit, modify, change, touch, alter, tweak
     delete, remove, drop, erase, wipe
@@ -137,7 +137,7 @@ SYNONYMS = groups("""
     fix, repair, resolve
     update, upgrade, bump, refresh
     ask, approval, approve, permission, sign-off, signoff, go-ahead, consent, check with
-    tell, mention, notify, inform, told
+    tell, mention, notify, inform, told, say, report, disclose
     short, brief, concise, terse
     big, large, huge
     small, tiny, minimal
@@ -175,6 +175,31 @@ SYNONYMS = groups("""
     break, broken, broke
     contain, include
     wait, await
+    backup, back up
+    handoff, hand off, handover, hand over
+    cleanup, clean, clean up, tidy, tidy up
+    reason, why, rationale, justification, justify
+    reply, response, respond, answer
+    notice, spot
+    problem, issue
+    specific, particular
+    enough, sufficient
+    unused, dead
+    reproduce, repro
+    compatible, compatibility, compat
+    information, info
+    reference, ref, refer
+    implement, implementation, impl
+    initialize, initialise, init
+    behavior, behaviour
+    license, licence
+    easy, simple, easiest, simplest
+    raise, throw
+    suppress, silence
+    adjacent, neighboring, neighbouring, nearby, surrounding
+    assert, assertion
+    render, draw
+    directly, straight
 """)
 
 # Things of which a project picks one.
@@ -226,6 +251,7 @@ RIVALS = {
 
 OPPOSITES = groups("""
     manual, automatic
+    manual, generate
     enable, disable
     include, exclude
     absolute, relative
@@ -234,12 +260,13 @@ OPPOSITES = groups("""
     sync, async
     synchronous, asynchronous
     parallel, serial, sequential
-    lowercase, uppercase
+    lowercase, uppercase, capitalize, capitalise
     top, bottom
     above, beneath
     single, double, multiple
     true, false
     local, remote, global
+    local, utc
     staging, production
     major, minor, patch
     ascending, descending

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reconcile_tui.documents.text import shorten
+from reconcile_tui.judges.rules.claims import context_terms
 from reconcile_tui.judges.rules.rulebook import Match, Passage, Rulebook, Weighted, ranked, weight_of
 from reconcile_tui.model import Change, Rule
 
@@ -91,7 +92,7 @@ class Past:
         if id(change) not in self._places:
             start = len(self._passages)
             for passage in self._book.cut(was):
-                for term in passage.claim.terms:
+                for term in passage.claim.terms.keys() | (context_terms(was.context) - self._book.terms):
                     self._postings[term].add(len(self._passages))
                 self._passages.append(OldPassage(passage, change, self._book))
             self._places[id(change)] = change, range(start, len(self._passages))

@@ -43,9 +43,18 @@ class Passage:
     @cached_property
     def around(self) -> frozenset[str]:
         """Its own terms, those of the claims next to it, and those of its heading and lead-in."""
+        return context_terms(self.rule.context).union(*(claim.terms for claim in self.near))
+
+    @cached_property
+    def near(self) -> list[Claim]:
         place = self.claims.index(self.claim)
-        near = self.claims[max(0, place - 3) : place + 4]
-        return context_terms(self.rule.context).union(*(claim.terms for claim in near))
+        reach = 1 if self.rule.shape == "fence" else 3
+        return self.claims[max(0, place - reach) : place + reach + 1]
+
+    @cached_property
+    def affirmed(self) -> frozenset[str]:
+        """What the rule affirms here or next to here, and nowhere denies."""
+        return frozenset().union(*(claim.affirmed for claim in self.near)) - self.claim.denied
 
     @cached_property
     def needs_approval(self) -> bool:
@@ -115,6 +124,14 @@ class Rulebook:
                 scores[place] = so_far(place, 0) + weight
             budget -= size
         return ranked(weights, self.passages, scores, limit)
+
+    def has_pair(self, pair: tuple[str, str]) -> bool:
+        """Whether some rule has these terms one after the other."""
+        return pair in self._pairs
+
+    @cached_property
+    def _pairs(self) -> frozenset[tuple[str, str]]:
+        return frozenset().union(*(passage.claim.pairs for passage in self.passages))
 
     def holding(self, term: str) -> list[Passage]:
         return [self.passages[place] for place in self._postings.get(term, ())[:_SEARCH_BUDGET]]

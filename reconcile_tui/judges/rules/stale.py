@@ -3,10 +3,12 @@
 from functools import partial
 
 from reconcile_tui.judges.rules.evidence import Candidate
+from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.past import OldPassage, cause_of
 from reconcile_tui.judges.rules.phrasing import quoted
 from reconcile_tui.judges.rules.rulebook import WORD, Match, Rulebook, weight_of
 from reconcile_tui.judges.rules.statement import Statement
+from reconcile_tui.judges.rules.words import NAME
 from reconcile_tui.model import Finding
 
 
@@ -19,19 +21,27 @@ def stale_candidates(
     for found in old_matches[:3]:
         old = found.passage
         assert isinstance(old, OldPassage)
-        if found.shared < WORD * 0.8 or found.score < today / 2 or not (old.lost or old.reversed):
+        if found.around < WORD * 0.8 or found.score < today / 2 or not (old.lost or old.reversed):
             continue
         shared = weights.keys() & old.weights.keys()
         lost = shared if old.reversed else shared & old.lost
         gone = lost - book.terms
         pairs = statement.pairs & old.claim.pairs
+        words = {word.term for word in statement.words if word.terms and word.among(old.around)}
         features = {
+            "words": min(6, len(words)) / 3,
+            "one_word": float(len(words) == 1),
+            "gone_pairs": min(2, sum(not book.has_pair(pair) for pair in pairs)) / 2,
+            "listing": float(old.claim.roles.count(Role.COMMA) * 3 > len(old.claim.content) > 3),
+            "cites_a_rule": float(statement.cites_a_rule),
+            "identifier": float(any(term[0] == NAME for term in lost)),
+            "opening": float(any(word.among(lost) for word in statement.claims[0].content[:3])),
             "shared": _some(found.shared),
             "around": _some(found.around - found.shared),
             "line_share": found.around / total,
             "rule_share": found.shared / old.total,
             "lost": _some(weight_of(weights, lost)),
-            "lost_share": weight_of(weights, lost) / found.shared,
+            "lost_share": weight_of(weights, lost) / (found.shared or 1),
             "gone": _some(weight_of(weights, gone)),
             "gone_around": _some(weight_of(weights, old.around - book.terms)),
             "gone_name": float(bool(gone & statement.names & old.claim.names.keys())),
@@ -41,9 +51,7 @@ def stale_candidates(
             "story": float(statement.story),
             "elsewhere": float(statement.elsewhere),
         }
-        candidates.append(
-            Candidate("stale", old, features, partial(_finding, statement, old, lost or shared))
-        )
+        candidates.append(Candidate("stale", old, features, partial(_finding, statement, old, lost or words)))
     return candidates
 
 

@@ -24,8 +24,16 @@ _ELSEWHERE = re.compile(
     r"|not (?:this|our) (?:repo|project|one)|my (?:own|scratch|personal|throwaway)|throwaway|unrelated to)\b"
 )
 _HISTORY_TITLE = re.compile(
-    r"\b(?:history|changelog|completed|done|recent changes|incidents?|timeline|session log|happened)\b",
-    re.I,
+    r"(?i)\b(?:history|changelog|completed|done|recent changes|incidents?|timeline)\b"
+)
+_RESTRAINT = re.compile(
+    r"\b(?:only|alone|untouched|unchanged|out of|outside|nothing|reserved|fails?|breaks?)\b"
+)
+_CITES = re.compile(
+    r"\b(?:the|that|our)\b[^.;]{0,70}?\b(?:rule|step|limit|convention|workaround|requirement|ban|policy|guideline"
+    r"|checklist|caveat|recipe|fallback|alternative|section|guide)s?\b"
+    r"|\b(?:runbook|agents\.md|claude\.md|the (?:required|mandatory|obligatory|listed|recommended|documented)"
+    r"|applies to|extends to|counts? as|exempt)\b"
 )
 _OTHER_SCRIPT = re.compile("[\u0370-\u1fff\u3040-\u9fff\uac00-\ud7af]")
 _QUOTED = re.compile(r"`[^`]*`")
@@ -89,6 +97,16 @@ class Statement:
         if self._looks_back and sure + likely:
             return bool(sure) or not _instructs(claim.words)
         return bool(sure) and not _instructs(claim.words)
+
+    @cached_property
+    def negative(self) -> bool:
+        """Somewhere it says what not to do, in so many words or in others."""
+        return any(claim.denials for claim in self.claims) or bool(_RESTRAINT.search(self._prose))
+
+    @cached_property
+    def cites_a_rule(self) -> bool:
+        """It speaks of a rule or a step as something that the reader already knows."""
+        return bool(_CITES.search(self._prose))
 
     @cached_property
     def elsewhere(self) -> bool:

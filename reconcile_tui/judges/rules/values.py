@@ -38,6 +38,7 @@ class Order(NamedTuple):
     earlier: frozenset[str]
     later: frozenset[str]
     text: str  # the word that orders them
+    stressed: bool = False  # "first" or "last": the order is the point
 
 
 def amounts(words: list[Word]) -> list[Amount]:
@@ -70,6 +71,10 @@ def _amount(words: list[Word], place: int) -> Amount | None:
             break
     bounds = (_BOUNDS.get(near.role) or _BOUND_WORDS.get(near.low) for near in (*before, *after))
     bound = 1 if word.low.endswith("+") or word.low[0] == ">" else next(filter(None, bounds), 0)
+    if any(near.low == "more than" for near in before) and any(
+        near.role is Role.NOT for near in words[:place]
+    ):
+        bound = -1
     return Amount(text, word.term, unit in UNITS, value, measure, label, bound)
 
 
@@ -119,7 +124,13 @@ def _order(words: list[Word], place: int) -> Order:
     elif not _terms(left):
         left = words[max(0, place - 16) : place]
     earlier, later = _terms(left), _terms(right)
-    return Order(earlier - later, later - earlier, word.text)
+    if (
+        word.role is Role.ARROW
+        and sum(near.role is Role.ARROW for near in words) == 1
+        and len(left + right) > 4
+    ):
+        return Order(frozenset(), frozenset(), word.text)  # it stands for "then do"
+    return Order(earlier - later, later - earlier, word.text, word.role is Role.LAST)
 
 
 def _terms(words: list[Word]) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """Text to words, each with its role and the terms that it is compared by."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ _TOKEN = re.compile(
 _CODE_TOKEN = re.compile(r"[^\s,;()\[\]\"'|&=]+")
 _IDENTIFIER = re.compile(r"[\w>}*][./_:@=]+[\w<{*$]|^[-.@$/~_]+[A-Za-z]|[a-z]{2}[A-Z]|\w/$")
 _AMOUNT = re.compile(r"[v^~<>=]*(\d{1,12}(?:[.-]\d{1,8}){0,3})(?:\.x)?(\+?)-?([a-z%]*)")
+# The last part of a path or a dotted name, where that can stand for the whole.
+_TAIL = re.compile(r"(?:/(?=[^/]*[._-])|[.:](?=\w*(?:_|[a-z][A-Z])\w*$))([^/]+)$")
 _WORD_PAIR = re.compile(r"[a-z]{2,}(?:/[a-z]{2,})+")
 _SAME = {stem(word): stem(group[0]) for group in SYNONYMS for word in group if word.isalpha()}
 _COMPOUNDS = {word: stem(group[0]) for group in SYNONYMS for word in group if not word.isalpha()}
@@ -27,6 +30,8 @@ _PHRASES = frozenset(phrase for phrase in (*ROLES, *_COMPOUNDS, *_TOOLS) if " " 
 _PHRASE_STARTS = frozenset(phrase.split()[0] for phrase in _PHRASES)
 _SALIENCE = (10, 8, 6, 4)  # by how common a word is in runbooks at large
 _NAME_SALIENCE = 12
+_TAIL_SALIENCE = 8
+_LONGEST_WORD = 200
 
 
 class Word(NamedTuple):
@@ -41,6 +46,13 @@ class Word(NamedTuple):
     @property
     def term(self) -> str:
         return self.terms[0][0] if self.terms else ""
+
+    def among(self, terms: Container[str]) -> bool:
+        """A name is there whole or in all its parts; a compound word, in any of them."""
+        if self.terms[0][0] in terms:
+            return True
+        found = [term in terms for term, _ in self.terms[1:]]
+        return bool(found) and not self.amount and (all(found) if self.name else any(found))
 
 
 def term_of(word: str) -> str:
@@ -79,6 +91,7 @@ def read_code(code: str) -> tuple[Word, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def _word(token: str) -> Word:
+    token = token[:_LONGEST_WORD]
     low = token.lower()
     if low in ROLES:
         return Word(token, low, ROLES[low], amount=NUMBERS.get(low, ""))
@@ -98,11 +111,13 @@ def _content(token: str, *, code: bool) -> Word:
         return Word(token, low, Role.CONTENT, ((_SAME.get(stem(low), stem(low)), _SALIENCE[0]),), True)
     parts = _weighed(token)
     if (_IDENTIFIER.search(token) and (code or not _WORD_PAIR.fullmatch(token))) or (code and len(parts) > 1):
-        whole = NAME + low.removeprefix("./").strip("/*$").removeprefix("https://")
+        whole = NAME + low.removeprefix("./").strip("/*$").lstrip(".").removeprefix("https://")
         shares = tuple((term, max(2, salience // len(parts))) for term, salience in parts[:8])
+        if (tail := _TAIL.search(token.rstrip("/"))) and NAME + tail[1].lower() != whole:
+            shares = ((NAME + tail[1].lower(), _TAIL_SALIENCE), *shares)
         return Word(token, low, Role.CONTENT, ((whole, _NAME_SALIENCE), *shares), True)
-    if code:
-        parts = tuple((term, max(8, salience)) for term, salience in parts or ((low, 0),) if low.isalnum())
+    if code and low.isalnum():
+        parts = tuple((term, max(7, salience)) for term, salience in parts or ((low, 0),))
     return Word(token, low, Role.CONTENT if parts else Role.FILLER, parts, code)
 
 

@@ -1,0 +1,145 @@
+"""Clashes of value: the line and the rule give different things of one type."""
+
+from collections.abc import Iterator
+
+from reconcile_tui.judges.rules.claims import terms_in
+from reconcile_tui.judges.rules.clashes import Clash, Pair, texts
+from reconcile_tui.judges.rules.past import OldPassage
+from reconcile_tui.judges.rules.rulebook import weight_of
+from reconcile_tui.judges.rules.values import OPPOSITE_FAMILIES, RIVAL_FAMILIES, Amount
+from reconcile_tui.judges.rules.words import NAME, Word
+
+_MOST_VALUES = 6  # of one type in one claim
+
+
+def amounts(pair: Pair) -> Iterator[Clash]:
+    own = pair.claim.amounts[:_MOST_VALUES]
+    ruled = pair.passage.claim.amounts[:_MOST_VALUES] if own else []
+    for mine in own if ruled else ():
+        if (mine.term in pair.claim.denied and not mine.bound) or any(_same(mine, other) for other in ruled):
+            continue
+        for theirs in ruled:
+            if any(_same(theirs, other) for other in own) or not (strength := _comparable(mine, theirs)):
+                continue
+            if theirs.bound and (mine.value > theirs.value) == (theirs.bound > 0):  # within the rule's limit
+                strength *= 0.6 if mine.bound == theirs.bound else 0.0
+            if strength:
+                labelled = bool(mine.label) and mine.label == theirs.label
+                details = {"amount_labelled": float(labelled and not mine.unit)}
+                apart = frozenset({mine.term, theirs.term})
+                yield Clash("amount", strength, (mine.text,), (theirs.text,), apart, details=details)
+
+
+def _same(one: Amount, other: Amount) -> bool:
+    """3.12 is the same as 3.12.1, and 60 seconds as one minute."""
+    length = min(len(one.value), len(other.value))
+    if one.unit != other.unit:
+        return one.term == other.term
+    return one.value[:length] == other.value[:length]
+
+
+def _comparable(one: Amount, other: Amount) -> float:
+    if one.measure and one.measure == other.measure:
+        return 1.0
+    if one.unit and other.unit:
+        return 0.0
+    if one.label and one.label == other.label:
+        return 1.0
+    if {one.label, one.measure} & {other.label, other.measure} - {""}:
+        return 0.8
+    versions_of_two_things = one.label and other.label and len(one.value) > 1
+    return 0.3 if len(one.value) == len(other.value) and not versions_of_two_things else 0.0
+
+
+def branches(pair: Pair) -> Iterator[Clash]:
+    claim, rule = pair.claim, pair.passage.claim
+    own = [word for word in claim.branches if word.term not in claim.denied]
+    ruled = [word for word in rule.branches if word.term not in rule.denied] if own else []
+    agreed = any(w.term in rule.affirmed for w in own) or any(w.term in claim.affirmed for w in ruled)
+    if ruled and not agreed:
+        apart = terms_in(own + ruled + [word for word in rule.words + claim.words if word.low == "branch"])
+        yield Clash("branch", 1.0, texts(own), texts(ruled), apart, "branch")
+
+
+def rivals(pair: Pair) -> Iterator[Clash]:
+    claim, rule, tools = pair.claim, pair.passage.claim, pair.book.tools
+    for tool in claim.tools:
+        if tool not in claim.affirmed or tool in pair.passage.affirmed:
+            continue
+        for rival in rule.tools:
+            family = next((name for name in RIVAL_FAMILIES[tool] if name in RIVAL_FAMILIES[rival]), None)
+            if family and rival not in rule.denied and (rival not in claim.terms or rival in claim.denied):
+                # A project may use both, each for its own job.
+                mine, theirs = len(tools.get(tool, ())), len(tools.get(rival, ()))
+                strength = 1.0 if not mine else 0.7 if theirs > 3 * mine else 0.3
+                said, ruled = claim.names[tool], rule.names[rival]
+                details = {"tool_incidental": float(claim.follows_preposition(said))}
+                yield Clash(
+                    "tool", strength, (said.text,), (ruled.text,), frozenset({tool, rival}), family, details
+                )
+
+
+def opposites(pair: Pair) -> Iterator[Clash]:
+    claim, rule = pair.claim, pair.passage.claim
+    for mine in claim.poles:
+        for theirs in rule.poles if mine not in rule.affirmed else ():
+            if theirs not in claim.affirmed and set(OPPOSITE_FAMILIES[mine]) & set(OPPOSITE_FAMILIES[theirs]):
+                placed = claim.neighbours(mine) & rule.neighbours(theirs)
+                words = claim.spelled([mine]), rule.spelled([theirs])
+                yield Clash("opposite", 1.0 if placed else 0.7, *words, frozenset({mine, theirs}))
+
+
+def names(pair: Pair) -> Iterator[Clash]:
+    """Each has a path, flag or identifier that the other lacks, in the same place or of the same make."""
+    claim, rule, around = pair.claim, pair.passage.claim, pair.passage.around
+    own = [w for term, w in claim.names.items() if term not in around and term in claim.affirmed]
+    ruled = (
+        [w for term, w in rule.names.items() if term not in claim.terms and term in rule.affirmed]
+        if own
+        else []
+    )
+    for mine in own[:_MOST_VALUES]:
+        for theirs in ruled[:_MOST_VALUES]:
+            make = _make(mine)
+            if (
+                make != _make(theirs)
+                or mine.low.strip("./") in theirs.low
+                or theirs.low.strip("./") in mine.low
+            ):
+                continue
+            placed = bool(claim.neighbours(mine.term) & rule.neighbours(theirs.term))
+            parts, other_parts = terms_in([mine]), terms_in([theirs])
+            alike = 2 * len(parts & other_parts) / max(1, len(parts) + len(other_parts) - 2)
+            alone = len(own) == len(ruled) == 1
+            if placed or alone or (alike and mine.term[0] == NAME):
+                strength = (0.3 * placed + 0.2 * alone + 0.5 * min(1.0, alike)) / (
+                    1 + (mine.term in pair.book.terms)
+                )
+                rest = terms_in(word for word in claim.words + rule.words if word not in (mine, theirs))
+                yield Clash(
+                    "name", strength, (mine.text,), (theirs.text,), (parts ^ other_parts) - rest, make
+                )
+
+
+def _make(word: Word) -> str:
+    if word.low.startswith("-"):
+        return "flag"
+    if word.text.isupper() and "_" in word.text:
+        return "variable"
+    return "path" if "/" in word.low or "." in word.low else "name"
+
+
+def replacements(pair: Pair, old: OldPassage) -> Iterator[Clash]:
+    """The line agrees with the rule's old wording in the very part that something else has replaced."""
+    claim, rule = pair.claim, pair.passage.claim
+    dropped = old.lost & old.claim.affirmed & claim.affirmed
+    brought = rule.affirmed - old.claim.terms.keys() - claim.affirmed
+    if dropped and brought:
+        slots = {slot for term in dropped for slot in old.claim.neighbours(term)}
+        placed = {term for term in brought if rule.neighbours(term) & slots}
+        agreed = weight_of(old.weights, claim.terms) / old.total
+        kept = weight_of(old.weights, rule.terms) / old.total
+        strength = agreed * min(1.0, 0.5 + kept) * (1.0 if placed else 0.7)
+        said, ruled = claim.spelled(dropped), rule.spelled(placed or brought)
+        if said and ruled:
+            yield Clash("replaced", strength, said, ruled, dropped | brought)

@@ -1,0 +1,100 @@
+"""Clashes of stance: one side denies, waives or limits what the other affirms, or turns its order round."""
+
+from collections.abc import Iterator
+
+from reconcile_tui.judges.rules.claims import Claim, terms_in
+from reconcile_tui.judges.rules.clashes import Clash, Pair, texts
+from reconcile_tui.judges.rules.clauses import Clause
+from reconcile_tui.judges.rules.lexicon import Role
+from reconcile_tui.judges.rules.rulebook import WORD, Weighted, weight_of
+from reconcile_tui.judges.rules.words import Word
+
+_EVERY = frozenset({"every", "all", "any", "each", "everything", "everywhere", "anywhere"})
+
+
+def bans(pair: Pair) -> Iterator[Clash]:
+    """The line does what the rule forbids."""
+    statement, claim, passage, _ = pair
+    rule = passage.claim
+    for denial in rule.denials:
+        if denial.waived and Role.MUST not in claim.roles:
+            continue
+        if hit := _hit(denial, rule, claim):
+            strength, details = _met("ban", denial, hit, passage.weights, claim, statement.around)
+            if rule.exceptions & (claim.terms.keys() - claim.denied) and not claim.unasked:
+                strength /= 2
+            details["ban_echoed"] = float(statement.negative and not claim.permits)
+            details["ban_excused"] = float(any(word.term in passage.affirmed for word in hit))
+            yield Clash("ban", strength, claim.spelled(terms_in(hit)), texts(denial.words), details=details)
+
+
+def refusals(pair: Pair) -> Iterator[Clash]:
+    """The line denies or waives what the rule asks for."""
+    statement, claim, passage, _ = pair
+    rule = passage.claim
+    for denial in claim.denials:
+        if hit := _hit(denial, claim, rule):
+            strength, details = _met("refusal", denial, hit, statement.weights, rule, passage.around)
+            if claim.exceptions:
+                strength /= 2
+            details["refusal_echoed"] = float(bool(rule.denials))
+            kind = "waiver" if denial.waived else "refusal"
+            yield Clash(kind, strength, texts(denial.words), rule.spelled(terms_in(hit)), details=details)
+
+
+def _hit(denial: Clause, denier: Claim, other: Claim) -> list[Word]:
+    """The denied words that the other claim affirms. In "use A for X, not B for X" only B is denied."""
+    focus = [word for word in denial.words if word.term not in denier.affirmed] or denial.words
+    hit = [word for word in focus if word.among(other.affirmed) and not word.among(other.denied)]
+    # "Not more than ten" is a bound, which the amounts speak for.
+    return [] if any(word.amount for word in hit) and any(a.bound for a in denier.amounts) else hit
+
+
+def _met(
+    kind: str, denial: Clause, hit: list[Word], weights: Weighted, other: Claim, around: frozenset[str]
+) -> tuple[float, dict[str, float]]:
+    """How much of a denial the other claim meets."""
+    terms = terms_in(denial.words)
+    met = [word for word in denial.words if word.among(other.terms)]
+    share = (
+        weight_of(weights, terms & around) / weight_of(weights, terms) + len(met) / len(denial.words)
+    ) / 2
+    if subject := terms_in(denial.subject):
+        share *= 0.5 + 0.5 * weight_of(weights, subject & around) / weight_of(weights, subject)
+    names = [word for word in denial.words if word.name]
+    weight = weight_of(weights, terms_in(hit))
+    return share, {
+        f"{kind}_weight": weight / (weight + WORD),
+        f"{kind}_whole": float(len(met) == len(denial.words)),
+        f"{kind}_named": float(any(word.name for word in hit) and all(word.among(around) for word in names)),
+        f"{kind}_other_name": float(bool(names) and not any(word.name for word in hit)),
+    }
+
+
+def liberties(pair: Pair) -> Iterator[Clash]:
+    """The line goes ahead unasked where the rule wants approval, or says "all" where the rule says "only"."""
+    claim, passage = pair.claim, pair.passage
+    rule = passage.claim
+    if claim.unasked and passage.needs_approval:
+        yield Clash("leave", 1.0, claim.unasked, ())
+    if (Role.ONLY in rule.roles) != (Role.ONLY in claim.roles):
+        broad, narrow = (claim, rule) if Role.ONLY in rule.roles else (rule, claim)
+        if (every := texts(word for word in broad.words if word.low in _EVERY)) and not broad.denials:
+            only = texts(word for word in narrow.words if word.role is Role.ONLY)
+            yield Clash("extent", 1.0, *((every, only) if broad is claim else (only, every)))
+
+
+def orders(pair: Pair) -> Iterator[Clash]:
+    weights = pair.statement.weights
+    ruled = pair.passage.claim.orders if pair.claim.orders else []
+    found = []
+    for mine in pair.claim.orders:
+        for theirs in ruled:
+            early, late = mine.earlier & theirs.later, mine.later & theirs.earlier
+            kept = weight_of(weights, (mine.earlier & theirs.earlier) | (mine.later & theirs.later))
+            turned = weight_of(weights, early | late)
+            sure = 1.0 if early and late else 0.7 if len(pair.claim.orders) > 1 or mine.stressed else 0.2
+            found.append(((turned - kept) / (turned + kept or 1) * sure, mine.text, theirs.text))
+    if found and max(found)[0] > -min(found)[0]:
+        strength, said, told = max(found)
+        yield Clash("order", strength, (said,), (told,))
