@@ -5,6 +5,7 @@ Changed rule `deploy-branch` (was "Deploy from main."): Main takes unreviewed me
 
 import json
 import re
+import unicodedata
 
 from reconcile_tui.documents.changelog import Entry
 from reconcile_tui.documents.splice import Splice, spliced
@@ -44,6 +45,7 @@ _LABEL = re.compile(
 
 
 def kind_of(word: str) -> ChangeKind | None:
+    word = unicodedata.normalize("NFKC", word).strip(".:*_` ")
     return next((kind for kind, words in _KINDS.items() if re.fullmatch(words, word, re.IGNORECASE)), None)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from reconcile_tui.documents.lines import line_end
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import line_at, shorten
 from reconcile_tui.errors import ReconcileError
@@ -12,6 +13,7 @@ from reconcile_tui.errors import ReconcileError
 MAX_DEPTH = 50
 MAX_ALIASED = 1_000_000  # characters that aliases may stand for, all told
 _NULLS = ("", "~", "null", "Null", "NULL")
+_HARD_SPACE = re.compile(r"(?m)^ *(?:-|(?:- +)?[\w-]+:)?\xa0")
 _TAB_INDENT = re.compile(r" *\t")
 
 
@@ -117,6 +119,10 @@ class _Composer:
             offset = error.context_mark.index  # where it was opened, not where the parser gave up
         if _TAB_INDENT.match(self.text, self.text.rfind("\n", 0, offset) + 1):
             return self.error("YAML does not allow tabs as indentation.", "Indent with spaces.", offset)
+        if self.text.startswith("```", offset):
+            return self.error("this is a Markdown fence, not YAML.", "Remove the ``` lines.", offset)
+        if found := _HARD_SPACE.search(self.text, 0, line_end(self.text, offset)):
+            return self.error("YAML does not take a no-break space here.", "Use a plain one.", found.start())
         fix = "Check indentation and brackets, and quote text that holds ': ' or starts with a symbol."
         return self.error(f"this is not valid YAML ({error.problem}).", fix, offset)
 
