@@ -237,7 +237,8 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class Checked:
-    """When a reviewer last kept a line."""
+    """When a reviewer last kept or rewrote a line."""
 
     time: str  # ISO 8601, UTC
     versions: Mapping[str, str]  # by runbook path
+    rewritten: bool = False

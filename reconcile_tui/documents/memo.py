@@ -8,7 +8,7 @@ from reconcile_tui.documents.items import Item
 from reconcile_tui.documents.markdown import read_outline
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import digest, normalise
-from reconcile_tui.model import Context, Finding
+from reconcile_tui.model import Context, Finding, Kind, Line, Rule
 
 
 def read_items(path: str, text: str) -> list[Item]:
@@ -40,6 +40,18 @@ def wording_key(text: str) -> str:
 
 def finding_id(finding: Finding) -> str:
     return digest(finding.line.id, finding.kind)
+
+
+def keep_key(line_key: str, kind: Kind, rule_text: str | None) -> str:
+    """A keep holds for as long as this stays the same."""
+    return digest(line_key, kind, normalise(rule_text or ""), length=16)
+
+
+def rule_as_line(rule: Rule) -> Line:
+    """The line of a finding that is about a rule alone."""
+    place = rule.path, rule.line, rule.end_line
+    line_id = digest(rule.path, "rule", rule.id, length=12)
+    return Line(line_id, *place, rule.text, rule.context, rule.shape, wording_key(rule.text), in_runbook=True)
 
 
 @lru_cache(maxsize=4096)

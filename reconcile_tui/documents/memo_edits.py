@@ -136,10 +136,10 @@ def _as_intended(before: Sequence[Item], edits: Sequence[Edit], after: Sequence[
 def _reads_as(new: Item, edit: Edit) -> bool:
     old = edit.item
     wording = old.text if edit.wording is None else edit.wording
-    stamps = edit.stamps or tuple(written.stamp for written in old.stamps)
+    stamps = [written.stamp for written in old.stamps]
     return (
         new.text.split() == wording.split()
-        and tuple(written.stamp for written in new.stamps) == stamps
+        and [written.stamp for written in new.stamps] == list(edit.stamps or stamps)
         and (new.context.headings, len(new.context.parents))
         == (old.context.headings, len(old.context.parents))
         and bool(new.context.lead_in) == bool(old.context.lead_in)

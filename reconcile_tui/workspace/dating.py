@@ -24,6 +24,7 @@ class Dater:
         self._timelines = timelines
         self._ages: dict[object, Age] = {}
         self._unseen: dict[tuple[int, ...], tuple[Change, ...]] = {}
+        self._since: dict[object, tuple[Change, ...]] = {}
         current = {wording(rule) for timeline in timelines.values() for rule in timeline.runbook.rules}
         self._undone = {
             id(change)
@@ -42,7 +43,7 @@ class Dater:
         problem = MALFORMED if None in written else None
         stamps: dict[str, Stamp] = {}
         for stamp in filter(None, written):
-            path = self._runbook_of(stamp, binding)
+            path = self.runbook_of(stamp, binding)
             problem = problem or (
                 self._timelines[path].problem(stamp) if path else f"{stamp.runbook} is not a runbook here."
             )
@@ -69,7 +70,20 @@ class Dater:
     def _label(self, path: str) -> str | None:
         return path if len(self._timelines) > 1 else None
 
-    def _runbook_of(self, stamp: Stamp, binding: Sequence[str]) -> str | None:
+    def since(self, changes: tuple[Change, ...], versions: Mapping[str, str]) -> tuple[Change, ...]:
+        """Those of `changes` that came after a review, which saw these versions of the runbooks."""
+        key = id(changes), *versions.items()
+        if key not in self._since:
+            later = {
+                path: {id(change) for change in after}
+                for path, version in versions.items()
+                if path in self._timelines
+                and (after := self._timelines[path].after_stamp(Stamp(version), None)) is not None
+            }
+            self._since[key] = tuple(c for c in changes if c.path not in later or id(c) in later[c.path])
+        return self._since[key]
+
+    def runbook_of(self, stamp: Stamp, binding: Sequence[str]) -> str | None:
         if stamp.runbook:
             name = stamp.runbook.replace("\\", "/").removeprefix("./").casefold()
             known = (p for p, timeline in self._timelines.items() if name in timeline.names)

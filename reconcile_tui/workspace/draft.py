@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -24,8 +24,10 @@ class FileChange:
 
 
 class Draft:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, read: Mapping[str, Document] | None = None) -> None:
+        """`read` holds files that were read already, so that edits meet the text they were planned on."""
         self.workspace = workspace
+        self._read = read or {}
         self._files: dict[str, FileChange] = {}
         self.patches: list[Patch] = []  # of every file, in the order they were made
 
@@ -80,7 +82,9 @@ class Draft:
     def _file(self, path: str) -> FileChange:
         if path not in self._files:
             source = self.workspace.sources[path]
-            document = read_document(path, source.file) if source.file.exists() else None
+            document = self._read.get(path)
+            if document is None and source.file.exists():
+                document = read_document(path, source.file)
             self._files[path] = FileChange(source, document, document)
         return self._files[path]
 

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +85,7 @@ class Git:
         """The commit's hash; None if there is none, as on an unborn branch."""
         return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
-    @cached_property
+    @property
     def branch(self) -> str | None:
         """None on a detached HEAD."""
         return self.ask("symbolic-ref", "--quiet", "--short", "HEAD")

@@ -39,7 +39,7 @@ def load(workspace: Workspace, *, at: str | None = None, overlay: Overlay | None
     declared = [read_runbook(s.path, documents[s.path].text) for s in found.runbooks if s.path in documents]
     memos = [memo for memo in found.memos if memo.path in documents]
     texts = {name: documents[path].text for path, name in names.items() if path in documents}
-    head = at or (git and git.resolve())
+    head = at or (git.resolve() if git else None)
     with read_history(git, head, texts) as history, memoised("history", str(workspace.root)) as remember:
         timelines = {}
         runbook_names: set[str] = set()
@@ -55,7 +55,7 @@ def load(workspace: Workspace, *, at: str | None = None, overlay: Overlay | None
     )
     runbooks = tuple(timeline.runbook for timeline in timelines.values())
     warnings = (*found.warnings, *_gaps_in_history(workspace, lines))
-    return Contents(workspace, documents, runbooks, lines, reader.bindings, warnings, at)
+    return Contents(workspace, documents, runbooks, lines, reader.bindings, reader.dater, warnings, at)
 
 
 def _read_documents(
@@ -131,7 +131,7 @@ def _gaps_in_history(workspace: Workspace, lines: tuple[Line, ...]) -> Iterator[
     missed = "so stale ones may be missed."
     if cut := sum(line.origin is not None for line in estimated):
         fix = "Run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)."
-        yield f"This is a shallow clone: the age of {plural(cut, 'unstamped line')} is unknown, {missed} {fix}"
+        yield f"In this shallow clone the age of {plural(cut, 'unstamped line')} is unknown, {missed} {fix}"
     if rest := len(estimated) - cut:
         how = "estimated from file times" if workspace.git else "unknown"
         yield f"Git has no history for {plural(rest, 'unstamped line')}: their age is {how}, {missed}"

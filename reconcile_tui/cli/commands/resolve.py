@@ -1,0 +1,134 @@
+"""`reconcile resolve`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reconcile_tui.cli.options import (
+    current_workspace,
+    format_option,
+    judge_options,
+    user_option,
+    workspace_options,
+)
+from reconcile_tui.cli.output import say, say_diff, say_json, warn
+from reconcile_tui.cli.progress import progress_bar
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import SIDES, Side
+
+if TYPE_CHECKING:
+    from reconcile_tui.operations.garbage_pass.plan import Plan
+    from reconcile_tui.operations.resolve import Request
+
+
+@click.command("resolve")
+@click.argument("ids", nargs=-1, metavar="ID...")
+@click.option("--lost", type=click.Choice(SIDES), help="The side that lost.")
+@click.option("--text", help="Rewrite the line to this, instead of retiring it.")
+@click.option(
+    "--rule-text", help="The rule's new wording. With --lost both, leave it out to remove the rule."
+)
+@click.option(
+    "--rule", metavar="ID", help="Set the line against this rule, not the one that the judge chose."
+)
+@click.option("--reason", default="", help="Why. It goes into the block, and into the changelog.")
+@click.option("--same-cause", is_flag=True, help="Also decide every finding with the same cause.")
+@click.option(
+    "--plan", "plan_file", type=click.Path(), help="Read decisions from a JSON or YAML file; - is stdin."
+)
+@click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
+@click.option("--no-commit", is_flag=True, help="Write the files and the block, but make no commit.")
+@click.option("--push", is_flag=True, help="Push the commit, never by force.")
+@workspace_options
+@judge_options
+@user_option
+@format_option()
+def command(
+    ids: tuple[str, ...],
+    lost: Side | None,
+    same_cause: bool,
+    plan_file: str | None,
+    dry_run: bool,
+    no_commit: bool,
+    push: bool,
+    output: str,
+    **wording: Any,
+) -> None:
+    """Decide findings without the app, as one block and one commit.
+
+    ID is a finding's id from `reconcile check`, any memo line as PATH:LINE, or a rule alone as '#RULE'.
+    """
+    from reconcile_tui.operations.check import check
+    from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
+    from reconcile_tui.operations.garbage_pass.story import plan_json
+    from reconcile_tui.operations.resolve import decisions_for
+    from reconcile_tui.workspace.push import push as push_branch
+
+    if push and no_commit:
+        raise ReconcileError("--push needs a commit.", "Leave out --no-commit or --push.")
+    requests = _requests(ids, lost, plan_file, wording)
+    workspace = current_workspace()
+    with progress_bar() as progress:
+        decisions = decisions_for(check(workspace, progress), requests, by_cause=same_cause)
+    if dry_run:
+        preview = preview_pass(workspace, decisions, commit=not no_commit)
+        _report_skips(preview.plan, preview.warnings)
+        if output == "json":
+            say_json({**plan_json(preview.plan), "diff": preview.diff, "remaining": preview.remaining})
+        else:
+            say_diff(preview.diff)
+            say(f"Nothing was written. This would go to {preview.destination}.")
+        return
+    applied = apply_pass(workspace, decisions, commit=not no_commit)
+    _report_skips(applied.plan, applied.warnings)
+    assert applied.block
+    if output == "json":
+        say_json({**plan_json(applied.plan), "block": applied.block.hash, "commit": applied.commit})
+    else:
+        _say_applied(applied.plan, applied.block.hash, applied.commit)
+    if push:
+        click.echo(f"Pushed to {push_branch(workspace)}.", err=output == "json")
+
+
+def _requests(
+    ids: tuple[str, ...], lost: Side | None, plan_file: str | None, wording: dict[str, Any]
+) -> "list[Request]":
+    from reconcile_tui.documents.text import decode
+    from reconcile_tui.operations.plan_file import read_plan
+    from reconcile_tui.operations.resolve import Request
+    from reconcile_tui.workspace.files import read_document
+
+    if plan_file is None:
+        if not ids or not lost:
+            fix = "Write `reconcile resolve ID --lost memo|runbook|both|none`, or give --plan FILE."
+            raise ReconcileError("name a finding and the side that lost.", fix)
+        return [Request(name, lost, **wording) for name in ids]
+    if ids or lost or any(wording.values()):
+        raise ReconcileError("--plan holds the whole pass.", "Move the ids and their options into the plan.")
+    stdin = plan_file == "-"
+    document = (
+        decode("stdin", sys.stdin.buffer.read()) if stdin else read_document(plan_file, Path(plan_file))
+    )
+    return read_plan(document.path, document.text)
+
+
+def _report_skips(plan: "Plan", warnings: Sequence[str]) -> None:
+    skips = [f"{one.decision.path}: {one.decision.finding} was skipped: {one.why}" for one in plan.skipped]
+    if not plan.units:
+        raise ReconcileError(" ".join(skips) or "the plan holds no decision.", "Nothing was changed.")
+    warn([*skips, *warnings])
+
+
+def _say_applied(plan: "Plan", block: str, commit: str | None) -> None:
+    from reconcile_tui.documents.text import shorten
+    from reconcile_tui.operations.garbage_pass.story import OUTCOMES
+
+    for unit in plan.units:
+        place = f"{unit.decision.path}:{unit.line.line}" if unit.line else unit.decision.path
+        say(f"{OUTCOMES[unit.decision.lost]:<13}{place}  {shorten(unit.decision.line_text)}")
+    for path, (before, after) in plan.versions.items():
+        say(f"{path}: {before} -> {after}")
+    say(f"Recorded block {block[:12]}" + (f" in commit {commit[:7]}." if commit else "."))

@@ -1,0 +1,26 @@
+"""The judge that the settings name. Each is imported only when it is chosen."""
+
+from collections.abc import Callable
+
+from reconcile_tui.errors import JudgeUnavailableError
+from reconcile_tui.judges.base import Judge
+from reconcile_tui.workspace.config import Config
+
+Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and of how much
+
+
+def choose_judge(name: str, config: Config, progress: Progress | None = None) -> Judge:
+    if name == "model":
+        from reconcile_tui.judges.model.judge import ModelJudge
+
+        return ModelJudge(config.model, progress, config.may_download)
+    if name == "agent":
+        from reconcile_tui.judges.agent.judge import AgentJudge
+
+        if not config.judge_command:
+            fix = "Give --judge-command: claude, codex, llm, ollama, or a command of your own."
+            raise JudgeUnavailableError("the agent judge has no command to run.", fix)
+        return AgentJudge(config.judge_command, config.judge_timeout)
+    from reconcile_tui.judges.rules.judge import RulesJudge
+
+    return RulesJudge()

@@ -1,0 +1,35 @@
+"""What a stamp alone proves, whichever judge is asked."""
+
+from collections.abc import Mapping
+
+from reconcile_tui.judges.retrieval import terms
+from reconcile_tui.judges.rules.past import cause_of
+from reconcile_tui.model import Change, Finding, Line, Rule
+
+
+def stale_by_stamp(line: Line, rules: Mapping[tuple[str, str], Rule], known: set[str]) -> Finding | None:
+    """A line is stale if its stamp names a rule that has since changed or gone.
+
+    `rules` are today's, by path and id; `known` holds the id of every rule that the history tells of.
+    """
+    for name in line.leans_on:
+        changes = [change for change in line.unseen if change.rule == name and _alters(change)]
+        if changes:
+            change = changes[-1]
+            today = rules.get((change.path, name))
+            fate = "changed" if today else "removed"
+            reason = f"Its stamp names #{name}, which was {fate} in {change.version}."
+            rule = today or change.was
+            return Finding("stale", line, reason, 0.95, rule, "memo", change=change, cause=cause_of(change))
+        if name not in known:
+            reason = f"Its stamp names #{name}, which the runbook no longer has in that wording."
+            return Finding("stale", line, reason, 0.8, suggested_loser="memo", cause=f"#{name}")
+    return None
+
+
+def _alters(change: Change) -> bool:
+    if change.kind != "changed":
+        return change.kind == "removed"
+    return change.logged or not (
+        change.was and change.now and terms(change.was.text) == terms(change.now.text)
+    )

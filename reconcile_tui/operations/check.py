@@ -1,0 +1,154 @@
+"""Find what is wrong in a workspace's memos. Writes nothing to the work tree."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property
+
+from reconcile_tui.chain.endings import resurrected
+from reconcile_tui.chain.standing import Standing
+from reconcile_tui.documents.memo import keep_key
+from reconcile_tui.documents.stamps import same_version
+from reconcile_tui.documents.text import plural
+from reconcile_tui.judges.base import Ruling
+from reconcile_tui.judges.choose import Progress, choose_judge
+from reconcile_tui.judges.hygiene.findings import hygiene_findings
+from reconcile_tui.judges.stamped import stale_by_stamp
+from reconcile_tui.model import FINDING_KINDS, VERDICTS, Finding, Line
+from reconcile_tui.operations.blocks import standing
+from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Report:
+    contents: Contents
+    judge: str
+    findings: tuple[Finding, ...]  # by kind, then the surest first
+    doubtful: tuple[Finding, ...]  # below the least confidence: worth a look
+    behind: tuple[Finding, ...]  # no verdict, but the runbook has changed since
+    overlaps: Mapping[str, Finding]  # by line id: a fresh line that repeats a rule, and what it adds
+    kept: tuple[Finding, ...]  # quiet, because a reviewer kept them
+    warnings: tuple[str, ...]
+
+
+def check(workspace: Workspace, progress: Progress | None = None) -> Report:
+    return Check(load(workspace)).run(workspace.config.judge, progress)
+
+
+class Check:
+    """The steps of a check, for those who want rulings as they come or several judges on one reading."""
+
+    def __init__(self, contents: Contents, decided: Standing | None = None) -> None:
+        self.contents = contents
+        self.standing = decided or standing(contents.workspace)
+
+    def run(self, judge: str, progress: Progress | None = None) -> Report:
+        return self.report(judge, self.rulings(judge, progress))
+
+    @cached_property
+    def lines(self) -> tuple[Line, ...]:
+        """Those that get a verdict. A reviewer's rewrite is as new as the review, however small it was."""
+        contents, lines = self.contents, []
+        for line in contents.lines:
+            checked = self.standing.checked.get(line.key)
+            if checked and checked.rewritten:
+                line = replace(line, unseen=contents.dater.since(line.unseen, checked.versions))
+            if contents.workspace.config.logs or not contents.source(line).log:
+                lines.append(line)
+        return tuple(lines)
+
+    def rulings(self, name: str, progress: Progress | None = None) -> Iterator[Ruling]:
+        judge = choose_judge(name, self.contents.workspace.config, progress)
+        groups: defaultdict[tuple[str, ...], list[Line]] = defaultdict(list)
+        for line in self.lines:
+            groups[self.contents.bindings[line.id]].append(line)
+        done = 0
+        for paths, lines in groups.items():
+            rules = [rule for path in paths for rule in self.contents.runbook(path).rules]
+            for ruling in judge.judge(lines, rules):
+                done += len(ruling.lines)
+                if progress:
+                    progress("Judging lines", done, len(self.lines))
+                yield ruling
+
+    def report(self, judge: str, rulings: Iterable[Ruling]) -> Report:
+        """Where two rulings cover a line, the later stands."""
+        ruled: dict[str, Finding] = {}
+        warnings = list(self.contents.warnings)
+        for ruling in rulings:
+            for line in ruling.lines:
+                ruled.pop(line.id, None)
+            ruled |= {finding.line.id: finding for finding in ruling.findings}
+            warnings += ruling.warnings
+        least = self.contents.workspace.config.min_confidence
+        verdicts = {key: finding for key, finding in ruled.items() if finding.kind in VERDICTS}
+        for key, stale in self._stale_by_stamp.items():
+            if key not in verdicts or verdicts[key].confidence < least:
+                verdicts[key] = replace(stale, judge=judge)
+            elif verdicts[key].kind == "stale" and verdicts[key].confidence < stale.confidence:
+                verdicts[key] = replace(verdicts[key], confidence=stale.confidence)
+        kept: list[Finding] = []
+        sure: list[Finding] = []
+        doubtful: list[Finding] = []
+        for finding in sorted((*verdicts.values(), *self._other_findings), key=self._rank):
+            is_kept = key_of(finding) in self.standing.kept
+            (kept if is_kept else sure if finding.confidence >= least else doubtful).append(finding)
+        flagged = {finding.line.id for finding in (*sure, *kept) if finding.kind in VERDICTS}
+        return Report(
+            self.contents,
+            judge,
+            tuple(sure),
+            tuple(doubtful),
+            tuple(finding for finding in self._behind if finding.line.id not in flagged),
+            {key: finding for key, finding in ruled.items() if finding.kind == "fresh"},
+            tuple(kept),
+            tuple(dict.fromkeys(warnings)),
+        )
+
+    @staticmethod
+    def _rank(finding: Finding) -> tuple[int, float, str, int]:
+        line = finding.line
+        return FINDING_KINDS.index(finding.kind), -round(finding.confidence, 2), line.path, line.line
+
+    @cached_property
+    def _stale_by_stamp(self) -> dict[str, Finding]:
+        rules = self.contents.rules_by_id
+        past = (change.rule for runbook in self.contents.runbooks for change in runbook.changes)
+        known = {*(rule.id for rule in self.contents.rules), *filter(None, past)}
+        return {line.id: stale for line in self.lines if (stale := stale_by_stamp(line, rules, known))}
+
+    @cached_property
+    def _other_findings(self) -> list[Finding]:
+        contents, today = self.contents, datetime.now(UTC).date()
+        return [
+            *resurrected(self.standing, self.lines, contents.rules),
+            *hygiene_findings(contents, contents.lines, self.standing.checked, today),
+        ]
+
+    @cached_property
+    def _behind(self) -> list[Finding]:
+        found = []
+        for line in self.lines:
+            checked = self.standing.checked.get(line.key)
+            if unseen := self.contents.dater.since(line.unseen, checked.versions) if checked else line.unseen:
+                reason = f"Nobody has checked it against the runbook's last {plural(len(unseen), 'change')}."
+            elif not checked and self._old_stamp(line):
+                reason = "Its stamp names an earlier version, and no changelog says what changed."
+            else:
+                continue
+            found.append(Finding("behind", line, reason, suggested_loser="none", cause="behind"))
+        return found
+
+    def _old_stamp(self, line: Line) -> bool:
+        if not line.stamp or not line.stamped or line.stamp_problem:
+            return False
+        path = self.contents.dater.runbook_of(line.stamp, self.contents.bindings[line.id])
+        runbook = self.contents.runbook(path) if path else None
+        return bool(runbook and runbook.declared and not same_version(line.stamp.version, runbook.version))
+
+
+def key_of(finding: Finding) -> str:
+    return keep_key(finding.line.key, finding.kind, finding.rule.text if finding.rule else None)

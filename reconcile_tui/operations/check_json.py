@@ -1,0 +1,86 @@
+"""A report as the JSON that `check --format json` promises."""
+
+from collections import Counter
+from typing import Any
+
+from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.model import FINDING_KINDS, VERDICTS, Change, Finding, Line, Rule
+from reconcile_tui.operations.check import Report
+from reconcile_tui.workspace.contents import Contents
+
+SCHEMA = 1
+
+
+def report_json(report: Report) -> dict[str, Any]:
+    contents = report.contents
+    runbooks = contents.runbooks
+    return {
+        "schema": SCHEMA,
+        "runbook": {
+            "paths": [runbook.path for runbook in runbooks],
+            "version": runbooks[0].version if runbooks else None,
+            "versions": {runbook.path: runbook.version for runbook in runbooks},
+        },
+        "memos": [memo.path for memo in contents.memos],
+        "judge": report.judge,
+        "summary": summary(report),
+        "findings": [finding_json(finding, contents) for finding in report.findings],
+        "worth_a_look": [finding_json(finding, contents) for finding in report.doubtful],
+        "behind": [
+            {"id": finding_id(finding), "path": finding.line.path, "line": finding.line.line}
+            for finding in report.behind
+        ],
+        "warnings": list(report.warnings),
+    }
+
+
+def summary(report: Report) -> dict[str, int]:
+    """The verdicts are always counted; other kinds where there are any."""
+    counts = Counter(finding.kind for finding in report.findings)
+    kinds: dict[str, int] = {kind: counts[kind] for kind in FINDING_KINDS if kind in VERDICTS or counts[kind]}
+    return {"lines": len(report.contents.lines), **kinds, "behind": len(report.behind)}
+
+
+def finding_json(finding: Finding, contents: Contents) -> dict[str, Any]:
+    line, rule = finding.line, finding.rule
+    return {
+        "id": finding_id(finding),
+        "kind": finding.kind,
+        "confidence": round(finding.confidence, 2),
+        "path": line.path,
+        "line": line.line,
+        "end_line": line.end_line,
+        "text": line.text,
+        "stamp": stamp_json(line),
+        "rule": rule and {**rule_json(rule), **({} if contents.has_rule(rule) else {"removed": True})},
+        "reason": finding.reason,
+        "suggested_loser": finding.suggested_loser,
+        "judge": finding.judge,
+        "line_id": line.id,
+        "change": finding.change and change_json(finding.change),
+        "also": [rule_json(other) for other in finding.also],
+        "cause": finding.cause,
+        "replacement": finding.replacement,
+    }
+
+
+def stamp_json(line: Line) -> dict[str, Any] | None:
+    stamp = line.stamp
+    return {"version": stamp.version, "changelog": stamp.entry, "inferred": stamp.inferred} if stamp else None
+
+
+def rule_json(rule: Rule) -> dict[str, Any]:
+    return {"id": rule.id, "path": rule.path, "line": rule.line, "end_line": rule.end_line, "text": rule.text}
+
+
+def change_json(change: Change) -> dict[str, Any]:
+    return {
+        "id": change.id,
+        "version": change.version,
+        "change": change.kind,
+        "rule": change.rule,
+        "date": change.date or None,
+        "was": change.was and change.was.text,
+        "note": change.note,
+        "commit": change.commit,
+    }

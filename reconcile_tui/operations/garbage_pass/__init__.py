@@ -1,0 +1,1 @@
+"""The garbage pass: decisions become edits, one block and one commit."""

@@ -1,0 +1,85 @@
+"""Preview a pass, and apply it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reconcile_tui.documents.memo import finding_id, wording_key
+from reconcile_tui.model import Block, Checked, Decision, Finding
+from reconcile_tui.operations.check import Check
+from reconcile_tui.operations.garbage_pass.plan import Plan, plan_pass
+from reconcile_tui.operations.garbage_pass.story import commit_message, key_of, pass_meta
+from reconcile_tui.operations.record import preflight, record
+from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.transaction import FileChangedError, locked
+from reconcile_tui.workspace.workspace import Workspace
+
+_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Preview:
+    plan: Plan
+    diff: str  # secrets masked
+    destination: str  # the repository and branch, in words
+    remaining: int  # findings in the files as they will be
+    introduced: Sequence[Finding]  # those of them that are new
+    warnings: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Applied:
+    plan: Plan
+    block: Block | None  # None if every decision was skipped
+    commit: str | None
+    warnings: Sequence[str]
+
+
+def preview_pass(workspace: Workspace, decisions: Sequence[Decision], *, commit: bool = True) -> Preview:
+    """Raises what the apply would if it cannot commit. It judges with `rules`, which costs nothing."""
+    workspace = workspace.reopened()
+    plan = plan_pass(load(workspace), decisions)
+    warnings = [*plan.warnings, *(preflight(plan.draft) if commit and plan.units else [])]
+    before = Check(plan.contents)
+    known = {finding_id(finding) for finding in before.run("rules").findings}
+    checked = {
+        wording_key(unit.line_after): Checked(
+            "9999-12-31T00:00:00Z",
+            {path: stamp.version for path, stamp in plan.restamper.reached(unit).items()},
+            rewritten=unit.line_after != unit.line.text,
+        )
+        for unit in plan.units
+        if unit.line and unit.line_after
+    }
+    kept = before.standing.kept.union(key_of(unit) for unit in plan.units if unit.decision.lost == "none")
+    standing = replace(before.standing, kept=kept, checked={**before.standing.checked, **checked})
+    overlay = {change.source.path: change.after for change in plan.draft.changes()}
+    after = Check(load(workspace, overlay=overlay), standing).run("rules").findings
+    introduced = [finding for finding in after if finding_id(finding) not in known]
+    return Preview(plan, plan.draft.diff(), _destination(workspace), len(after), introduced, warnings)
+
+
+def _destination(workspace: Workspace) -> str:
+    if not workspace.git:
+        return f"the folder {workspace.root.name}, which has no git"
+    branch = f"branch {workspace.git.branch}" if workspace.git.branch else "a detached HEAD"
+    return f"the repository {workspace.git.top.name}, on {branch}"
+
+
+def apply_pass(workspace: Workspace, decisions: Sequence[Decision], *, commit: bool = True) -> Applied:
+    """Agents ignore our lock. If a file changes under the apply, it starts again from the new text."""
+    with locked(workspace):
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return _apply(workspace.reopened(), decisions, commit)
+            except FileChangedError:
+                continue
+        return _apply(workspace.reopened(), decisions, commit)
+
+
+def _apply(workspace: Workspace, decisions: Sequence[Decision], commit: bool) -> Applied:
+    plan = plan_pass(load(workspace), decisions)
+    if not plan.units:
+        return Applied(plan, None, None, ())
+    subject, body = commit_message(plan)
+    recorded = record(plan.draft, pass_meta(plan), subject=subject, body=body, commit=commit)
+    return Applied(plan, recorded.block, recorded.commit, (*plan.warnings, *recorded.warnings))

@@ -1,0 +1,65 @@
+"""The memo's side of a pass: lines retired, rewritten or restamped."""
+
+from collections.abc import Iterator, Sequence
+
+from reconcile_tui.documents.items import Item
+from reconcile_tui.documents.memo import items_by_id
+from reconcile_tui.documents.memo_edits import Edit, edit_items
+from reconcile_tui.documents.retirement import family
+from reconcile_tui.documents.text import plural
+from reconcile_tui.errors import UnsafeEditError
+from reconcile_tui.operations.garbage_pass.stamps import Restamper
+from reconcile_tui.operations.garbage_pass.units import SkipError, Unit
+from reconcile_tui.workspace.draft import Draft
+
+
+def edit_memo(draft: Draft, path: str, units: Sequence[Unit], restamper: Restamper) -> Iterator[str]:
+    """Yields warnings."""
+    text = draft.text(path)
+    by_id = items_by_id(path, text)
+    items = list(by_id.values())
+    deciding: dict[int, tuple[Unit, Edit]] = {}  # by the item's start
+    for unit in units:
+        assert unit.line
+        edit = _edit(unit, by_id[unit.line.id], restamper)
+        unit.line_after = None if edit.retire else edit.wording or unit.line.text
+        earlier = deciding.get(edit.item.start)
+        if earlier and _alters(earlier[1]) and _alters(edit) and earlier[1][:3] != edit[:3]:
+            raise SkipError(unit.decision, "another decision in this pass already changes the line.")
+        if not earlier or not _alters(earlier[1]):
+            deciding[edit.item.start] = unit, edit
+    for unit, edit in sorted(deciding.values(), key=lambda pair: pair[1].item.start):
+        if edit.retire and edit.item.start in deciding:
+            yield from _take_family(path, unit, family(items, edit.item)[1:], deciding)
+    try:
+        steps = edit_items(path, text, [edit for _, edit in deciding.values()])
+    except UnsafeEditError as error:
+        culprit = next(unit for unit, edit in deciding.values() if edit.item.line == error.line)
+        raise SkipError(culprit.decision, f"{error.problem} {error.fix}") from None
+    for edit, splices in steps:
+        deciding[edit.item.start][0].patches += draft.splice(path, splices)
+
+
+def _edit(unit: Unit, item: Item, restamper: Restamper) -> Edit:
+    wording = unit.decision.text or unit.trimmed_to
+    if unit.decision.lost != "none" and wording is None:
+        return Edit(item, retire=True)
+    return Edit(item, wording=wording, stamps=restamper.stamps(unit, item))
+
+
+def _alters(edit: Edit) -> bool:
+    return edit.retire or edit.wording is not None
+
+
+def _take_family(
+    path: str, unit: Unit, members: Sequence[Item], deciding: dict[int, tuple[Unit, Edit]]
+) -> Iterator[str]:
+    decided = [deciding[member.start][1] for member in members if member.start in deciding]
+    if staying := [edit.item.line for edit in decided if not edit.retire]:
+        raise SkipError(
+            unit.decision, f"line {staying[0]} is to stay, and it cannot stand without this line."
+        )
+    for edit in decided:
+        del deciding[edit.item.start]
+    if unit.line and (others := len(members) - len(decided)):
+        yield f"{path}:{unit.line.line}: {plural(others, 'line')} that cannot stand without it will go too."

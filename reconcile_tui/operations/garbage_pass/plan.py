@@ -1,0 +1,73 @@
+"""Work out every edit of a pass in memory. Nothing is written."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from reconcile_tui.model import Decision, Patch, Runbook
+from reconcile_tui.operations.garbage_pass.memos import edit_memo
+from reconcile_tui.operations.garbage_pass.runbooks import edit_runbook
+from reconcile_tui.operations.garbage_pass.stamps import Restamper
+from reconcile_tui.operations.garbage_pass.topics import Topics, citations
+from reconcile_tui.operations.garbage_pass.units import SkipError, Unit, matched
+from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.draft import Draft
+
+
+class Skipped(NamedTuple):
+    decision: Decision
+    why: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    contents: Contents  # before the pass
+    draft: Draft
+    units: Sequence[Unit]
+    skipped: Sequence[Skipped]
+    runbooks: Mapping[str, Runbook]  # by path, as the pass leaves them
+    restamper: Restamper
+    bumps: Sequence[Patch]
+    warnings: Sequence[str]
+
+    @property
+    def versions(self) -> dict[str, tuple[str, str]]:
+        """Before and after, for each runbook that the pass changes."""
+        pairs = {old.path: (old.version, self.runbooks[old.path].version) for old in self.contents.runbooks}
+        return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def plan_pass(contents: Contents, decisions: Sequence[Decision]) -> Plan:
+    """A decision that cannot be carried out is left out on both sides, and the rest are planned again."""
+    refused: list[Skipped] = []
+    while True:
+        left_out = {id(skipped.decision) for skipped in refused}
+        found = list(matched(contents, [one for one in decisions if id(one) not in left_out]))
+        unmatched = [Skipped(one.decision, one.why) for one in found if isinstance(one, SkipError)]
+        try:
+            return _plan(contents, [one for one in found if isinstance(one, Unit)], [*unmatched, *refused])
+        except SkipError as skip:
+            refused.append(Skipped(skip.decision, skip.why))
+
+
+def _plan(contents: Contents, units: list[Unit], skipped: list[Skipped]) -> Plan:
+    draft, today = Draft(contents.workspace, contents.documents), datetime.now(UTC).date()
+    runbooks, bumps = {}, []
+    for runbook in contents.runbooks:
+        runbooks[runbook.path], patches = edit_runbook(draft, runbook, units, today)
+        bumps += patches
+    restamper, topics = Restamper(contents, runbooks, units), Topics(draft, contents)
+    by_path: defaultdict[str, list[Unit]] = defaultdict(list)
+    for unit in units:
+        if unit.line and not contents.source(unit.line).report_only:
+            by_path[unit.line.path].append(unit)
+    warnings: list[str] = []
+    for path in sorted(by_path, key=topics.is_index):  # an index follows what is left of its topics
+        warnings += topics.follow_index(by_path[path], decided=by_path.keys())
+        if draft.exists(path):
+            warnings += edit_memo(draft, path, by_path[path], restamper)
+    warnings += topics.drop_emptied(units)
+    warnings += citations(draft, contents, units)
+    return Plan(contents, draft, units, skipped, runbooks, restamper, bumps, warnings)

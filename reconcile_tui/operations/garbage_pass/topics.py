@@ -1,0 +1,107 @@
+"""An index line and its topic file are one note. Retiring either leaves no orphan."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from urllib.parse import unquote
+
+from reconcile_tui.documents.markdown import front_matter
+from reconcile_tui.documents.memo import items_by_id, read_items
+from reconcile_tui.documents.memo_edits import Edit, edit_items
+from reconcile_tui.documents.retirement import family
+from reconcile_tui.documents.text import plural
+from reconcile_tui.errors import UnsafeEditError
+from reconcile_tui.model import Line
+from reconcile_tui.operations.garbage_pass.units import SkipError, Unit
+from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.draft import Draft
+
+_LINK = re.compile(r"\**\[[^\]]+\]\(<?([^()<>#]+\.md)>?\)\**", re.IGNORECASE)
+_DESCRIBED = re.compile(r"^description[ \t]*:", re.IGNORECASE | re.MULTILINE)
+_ENTRY_ID = re.compile(r"\b[A-Z]{2,5}-\d{6,8}-\w+")
+
+
+class Topics:
+    def __init__(self, draft: Draft, contents: Contents) -> None:
+        self._draft = draft
+        self._contents = contents
+        self._topic_of: dict[str, str] = {}  # by an index line's id
+        self._index_lines: defaultdict[str, list[Line]] = defaultdict(list)  # by topic path
+        topics = {memo.file: memo.path for memo in contents.memos if not memo.log and not memo.report_only}
+        for line in contents.lines:
+            if line.shape == "bullet" and (link := _LINK.match(line.text)):
+                file = (
+                    contents.source(line).file.parent.joinpath(unquote(link[1]).replace("\0", "")).resolve()
+                )
+                if (topic := topics.get(file)) and topic != line.path:
+                    self._topic_of[line.id] = topic
+                    self._index_lines[topic].append(line)
+
+    def follow_index(self, units: Sequence[Unit], decided: Collection[str]) -> Iterator[str]:
+        """Runs before index lines go. `decided` are the files with decisions. Yields warnings."""
+        for unit in units:
+            if unit.line and unit.decision.lost != "none" and unit.decision.text is None:
+                topic = self._topic_of.get(unit.line.id)
+                if topic and len(self._index_lines[topic]) == 1 and self._draft.exists(topic):
+                    yield from self._follow(unit, topic, spoken_for=topic in decided)
+
+    def is_index(self, path: str) -> bool:
+        return any(line.path == path for lines in self._index_lines.values() for line in lines)
+
+    def _follow(self, unit: Unit, topic: str, *, spoken_for: bool) -> Iterator[str]:
+        assert unit.line
+        items = read_items(topic, self._draft.text(topic))
+        notes = sum(item.owner is None for item in items)
+        if not items or (notes == 1 and not spoken_for and "<!--" not in self._draft.text(topic)):
+            unit.patches += self._draft.delete(topic)
+            yield f"{topic} goes with its index line."
+            return
+        link = _LINK.match(unit.line.text)
+        held = f"{topic} still holds {plural(notes, 'note')}"
+        if not link or link.group() == unit.line.text:
+            raise SkipError(unit.decision, f"{held}, and this is its index line. Retire those first.")
+        unit.trimmed_to = link.group()
+        yield f"{unit.line.path}:{unit.line.line}: {held}, so the link to it stays."
+
+    def drop_emptied(self, units: Sequence[Unit]) -> Iterator[str]:
+        """Runs last. Yields warnings."""
+        retiring = {unit.line.path: unit for unit in units if unit.line and unit.line_after is None}
+        for path, unit in retiring.items():
+            text = self._draft.text(path)
+            is_topic = self._index_lines.get(path) or _DESCRIBED.search(front_matter(text)[0])
+            if is_topic and self._draft.exists(path) and "<!--" not in text and not read_items(path, text):
+                unit.patches += self._draft.delete(path)
+                for line in self._index_lines.get(path, ()):
+                    self._retire(unit, line)
+                yield f"{path} is now empty, so it goes, with its index line."
+
+    def _retire(self, unit: Unit, line: Line) -> None:
+        text = self._draft.text(line.path)
+        by_id = items_by_id(line.path, text)
+        item = by_id.get(line.id)
+        if item is None or len(family(list(by_id.values()), item)) > 1:
+            raise SkipError(unit.decision, f"its index line in {line.path} is to stay. Retire that too.")
+        try:
+            steps = edit_items(line.path, text, [Edit(item, retire=True)])
+        except UnsafeEditError as error:
+            raise SkipError(unit.decision, str(error)) from None
+        unit.patches += self._draft.splice(line.path, steps[0][1])
+
+
+def citations(draft: Draft, contents: Contents, units: Sequence[Unit]) -> Iterator[str]:
+    """Warnings for rules and wiki-links that name what the pass retires."""
+    retired = [unit.line for unit in units if unit.line and unit.line_after is None]
+    titles = (title for line in retired for title in (*line.context.headings[-1:], line.text[:40]))
+    deleted = [change.source.file for change in draft.changes() if not change.after]
+    names = {
+        *(name for title in titles for name in _ENTRY_ID.findall(title)),
+        *(file.name for file in deleted),
+    }
+    for name in sorted(names):
+        for rule in contents.rules:
+            if name in rule.text:
+                yield f"{rule.path}:{rule.line}: the runbook cites {name}, which this pass retires."
+    for link in (f"[[{file.stem}]]" for file in deleted):
+        for line in contents.lines:
+            if link in line.text and link in draft.text(line.path):
+                yield f"{line.path}:{line.line}: this line links to {link}, which this pass retires."
