@@ -19,6 +19,10 @@ _MARKER = re.compile(r"([ \t>]*)(?:([-*+])|(\d{1,9})([.)]))([ \t]+)")
 
 def amend(path: str, page: MarkdownRunbook, text: str, place: int, wording: str) -> list[Splice]:
     item = page.items[place]
+    leads_in = any(other.owner == item.start and other.context.lead_in == item.text for other in page.items)
+    if leads_in and item.text.endswith(":") and not wording.rstrip("*_").endswith(":"):
+        problem = "this rule introduces the rules under it."
+        raise UnsafeEditError(problem, "End its wording with a colon.", path=path, line=item.line)
     return rewrite(path, without_version(text), item, wording if item.shape == "fence" else escaped(wording))
 
 
@@ -41,13 +45,14 @@ def ways_to_add(page: MarkdownRunbook, text: str, wording: str, was: Rule | None
     inside = [item for item in page.items if item.context.headings == headings]
     if was:
         yield from _where_it_was(page, text, inside, wording, was)
-    fence = was is not None and was.shape == "fence"
+    shape = was.shape if was else "bullet"
+    fence = shape == "fence"
     plain = [item for item in inside if item.shape == "bullet" and item.context == Context(headings)]
-    if plain and not fence:
+    if plain and shape not in ("fence", "paragraph"):
         yield from _beside(page, text, plain, wording)
     marker = next((item for item in page.items if item.shape == "bullet" and item.owner is None), None)
     bullet = re.sub(r"\d+[.)]", "-", next_marker(text, marker)).lstrip(" \t>") if marker else "- "
-    lines = _fenced(wording) if fence else [bullet + escaped(wording)]
+    lines = _fenced(wording) if fence else [bullet * (shape != "paragraph") + escaped(wording)]
     if fence and inside and inside[-1].context.lead_in:
         lead_in = next(item for item in reversed(inside) if not item.context.lead_in)
         yield [as_block(text, lead_in.start, lines)]
@@ -75,7 +80,10 @@ def _where_it_was(
     if owner := next((item for item in section if item.text == above), None):
         indent = re.sub(r"[^\s>]", " ", text[owner.start : owner.body_start])
         lines = _fenced(wording) if was.shape == "fence" else ["- " + escaped(wording)]
-        yield [insert_lines(text, family(page.items, owner)[-1].end, [indent + line for line in lines])]
+        lines = ["", escaped(wording)] if was.shape == "paragraph" else lines
+        yield [
+            insert_lines(text, family(page.items, owner)[-1].end, [line and indent + line for line in lines])
+        ]
 
 
 def _fenced(wording: str) -> list[str]:

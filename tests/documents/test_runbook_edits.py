@@ -288,6 +288,12 @@ def test_rows_fences_and_led_in_bullets_come_back_as_what_they_were(place):
     assert (back.shape, back.context) == (was.shape, was.context)
 
 
+def test_a_paragraph_comes_back_as_a_paragraph():
+    text = "- Be brief.\n\nAsk first.\n"
+    was = read_runbook("r.md", text).rules[1]
+    assert added("r.md", removed("r.md", text, 1), was.text, was) == text
+
+
 def test_a_rule_is_found_after_its_slug_changed():
     text = "- Run the full test suite before merging.\n- Run the full test suite before release.\n"
     second = read_runbook("r.md", text).rules[1]
@@ -306,6 +312,7 @@ NESTED = "rules:\n  - text: Deploy with care.\n    rules: [Tag first.]\n"
         (lambda: removed("r.yaml", SHARED, 0), "an anchor that is used elsewhere"),
         (lambda: removed("r.yaml", NESTED, 0), "rules under it"),
         (lambda: removed("r.md", MIXED, 3), "r.md:12: .* the 3 rules under it"),
+        (lambda: amended("r.md", MIXED, 3, "Avoid these"), "End its wording with a colon"),
         (lambda: amended("r.md", MIXED, 0, "One cell"), "Give 2 cells"),
         (lambda: amended("r.md", MIXED, 6, " \n"), "cannot be empty"),
         (lambda: added("r.md", "- One.\n\n```\nnever closed\n", "Two <!-- hidden -->"), "a comment"),
