@@ -5,6 +5,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NoReturn
 
 from reconcile_tui.documents.text import digest
@@ -114,6 +115,7 @@ _decode = json.JSONDecoder(
 ).decode
 
 
+@lru_cache(maxsize=1024)
 def user_slug(user: str) -> str:
     """The name of a user's folder: safe on Windows, and on file systems that fold case or accents."""
     decomposed = unicodedata.normalize("NFKD", user).casefold()

@@ -1,44 +1,12 @@
 """Catch a line or a rule that lost and came back."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
+from reconcile_tui.chain.likeness import Wordings, is_rewording
 from reconcile_tui.chain.standing import Ending, Standing
-from reconcile_tui.documents.memo import wording_key
+from reconcile_tui.documents.memo import rule_as_line, wording_key
 from reconcile_tui.documents.text import digest, shorten
-from reconcile_tui.judges.hygiene.sameness import same_wording
-from reconcile_tui.judges.retrieval import terms
 from reconcile_tui.model import Finding, Line, Rule
-
-_SHARED_TERMS = 0.6  # of the longer text's; fewer, and the two are not compared
-_MOST_COMPARED = 20
-
-
-class Wordings:
-    """Find the texts that say the same as another, without comparing it with all of them."""
-
-    def __init__(self, texts: Sequence[str], stems: Iterable[str] | None = None) -> None:
-        self._texts = texts
-        self._stems = list(stems or (" ".join(dict.fromkeys(terms(text))) for text in texts))
-        self._places: defaultdict[str, list[int]] = defaultdict(list)
-        for place, joined in enumerate(self._stems):
-            for term in joined.split():
-                self._places[term].append(place)
-
-    def like(self, text: str) -> Iterator[int]:
-        """The places of those texts, likeliest first."""
-        own = set(terms(text))
-        # A text that shares enough terms must hold one of the rarest few.
-        spare = int(len(own) * (1 - _SHARED_TERMS))
-        rarest = sorted(own, key=lambda term: (len(self._places.get(term, ())), term))[: spare + 1]
-        hits = Counter(place for term in rarest for place in self._places.get(term, ()))
-        shares = []
-        for place, _ in hits.most_common(_MOST_COMPARED * 10):
-            other = self._stems[place].split()
-            shares.append((len(own.intersection(other)) / max(len(own), len(other)), place))
-        for share, place in sorted(shares, reverse=True)[:_MOST_COMPARED]:
-            if share >= _SHARED_TERMS and same_wording(text, self._texts[place]):
-                yield place
 
 
 class _Endings:
@@ -46,7 +14,7 @@ class _Endings:
         self._side, self._approved = side, standing.approved
         self._latest = {ending.key: ending for ending in standing.endings if ending.side == side}
         self._all = list(self._latest.values())
-        self._wordings = Wordings([one.text for one in self._all], [one.terms for one in self._all])
+        self._wordings = Wordings([one.text for one in self._all], [one.stems for one in self._all])
 
     def of(self, text: str, path: str = "") -> Ending | None:
         if not self._all:
@@ -54,6 +22,7 @@ class _Endings:
         key = wording_key(text)
         approved = self._approved.get(f"{self._side}:{key}", -1)
         for ending in self._matches(text, key):
+            # To keep or restore the wording that lost, in a later block, also settles its variants.
             settled = max(approved, self._approved.get(f"{self._side}:{ending.key}", -1) - 1)
             if settled < ending.place and place_key(path, text) not in ending.survivors:
                 return ending
@@ -64,7 +33,7 @@ class _Endings:
             yield self._latest[key]
         for place in self._wordings.like(text):
             ending = self._all[place]
-            if not (ending.successor and same_wording(text, ending.successor)):
+            if not (ending.successor and is_rewording(text, ending.successor)):
                 yield ending
 
 
@@ -82,7 +51,7 @@ def resurrected(standing: Standing, lines: Iterable[Line], rules: Iterable[Rule]
     found = [_finding(line, None, ending) for line in lines if (ending := of_lines.of(line.text, line.path))]
     for rule in rules:
         if ending := of_rules.of(rule.text, rule.path):
-            found.append(_finding(_standing_in(rule), rule, ending))
+            found.append(_finding(rule_as_line(rule), rule, ending))
     return found
 
 
@@ -106,13 +75,4 @@ def _finding(line: Line, rule: Rule | None, ending: Ending) -> Finding:
         judge="chain",
         replacement=None if ending.private and ending.path != line.path else ending.successor,
         cause=f"block {ending.block}",
-    )
-
-
-def _standing_in(rule: Rule) -> Line:
-    return Line(
-        digest(rule.path, "rule", rule.id, length=12),
-        *(rule.path, rule.line, rule.end_line, rule.text, rule.context, rule.shape),
-        key=wording_key(rule.text),
-        in_runbook=True,
     )

@@ -64,6 +64,8 @@ def split(meta: Meta, is_private: Callable[[str], bool]) -> tuple[Meta | None, M
         places = (unit, part_of(unit, "line"), part_of(unit, "rule"), *parts_of(unit, "edits"))
         return any(is_private(place["path"]) for place in places if place.get("path"))
 
+    if meta.get("private"):
+        return None, meta
     shared, private = dict(meta), {**meta, "private": True}
     lists = [name for name in ("decisions", "signals", "edits", "files") if name in meta]
     for name in lists:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from reconcile_tui.chain.blocks import SHORT, is_intact
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
+from reconcile_tui.chain.likeness import stems
 from reconcile_tui.chain.order import parents, story_order
 from reconcile_tui.chain.store import summaries
 from reconcile_tui.documents.memo import wording_key
-from reconcile_tui.judges.retrieval import terms
 from reconcile_tui.model import Block, Checked
 
 
@@ -21,7 +21,7 @@ class Ending(NamedTuple):
     path: str
     text: str
     key: str
-    terms: str  # its distinct stems, joined by spaces
+    stems: str
     successor: str | None  # what the same decision wrote in its place
     survivors: Sequence[str]  # lines or rules that said the same and were left standing; see `place_key`
     kind: str
@@ -42,17 +42,33 @@ class Standing:
     approved: Mapping[str, int] = field(default_factory=dict)
 
 
+class _Row(NamedTuple):
+    """What the cache holds of one block. Hashes are short."""
+
+    time: str
+    name: str
+    parents: list[str]
+    ref: str | None
+    reverts: list[str]
+    accepts: str | None
+    intact: bool
+    facts: list[list[Any]]
+
+
 def standing_of(folders: Iterable[Path]) -> Standing:
-    """A block that was edited has no say, and one that was reverted no longer has."""
-    rows = [row for folder in folders for _, run in summaries(folder, "chain-facts", _rows) for row in run]
+    """A block that was reverted has no say, nor has one that was edited until that is accepted."""
+    runs = (run for folder in folders for _, run in summaries(folder, "chain-facts", _rows))
+    rows = [_Row._make(row) for run in runs for row in run]
+    accepted = {row.accepts for row in rows if row.intact}
     rows = [rows[place] for place in story_order([row[:3] for row in rows])]
-    undone = reverted([(row[1], *row[3:5]) for row in rows if row[3] or row[4]])
+    rows = [row for row in rows if row.intact or row.name in accepted]
+    undone = reverted([(row.name, row.ref, row.reverts) for row in rows if row.reverts])
     kept: dict[str, bool] = {}
     checked, approved, endings = {}, {}, []
-    for place, (time, name, _, ref, _, facts) in enumerate(rows):
-        if name in undone or ref in undone:
+    for place, row in enumerate(rows):
+        if row.name in undone or row.ref in undone:
             continue
-        for fact in facts:
+        for fact in row.facts:
             if fact[0] == "ended":
                 endings.append(Ending._make((*fact[1:], place)))
             elif fact[0] == "approved":
@@ -60,7 +76,7 @@ def standing_of(folders: Iterable[Path]) -> Standing:
             elif fact[0] == "kept":
                 kept[fact[1]] = fact[2]
             else:
-                checked[fact[1]] = Checked(time, fact[2])
+                checked[fact[1]] = Checked(row.time, *fact[2:])
     return Standing(frozenset(key for key in kept if kept[key]), checked, tuple(endings), approved)
 
 
@@ -81,16 +97,25 @@ def targets(block: Block) -> list[str]:
     return [name for name in names if name]
 
 
-def _rows(blocks: list[Block]) -> list[Any]:
-    rows = []
-    for block in blocks:
-        intact = is_intact(block)
-        decisions = parts_of(block.meta, "decisions") if intact else []
-        facts = [fact for decision in decisions for fact in _facts(block, decision)]
-        earlier = [name[:SHORT] for name in parents(block)]
-        ref, reverts = text_of(block.meta, "ref"), targets(block) if intact else []
-        rows.append([block.meta["time"], block.hash[:SHORT], earlier, ref, reverts, facts])
-    return rows
+def accepts(block: Block) -> str | None:
+    """The short hash of the block whose damage this one settles."""
+    return (text_of(block.meta, "accepts") or "")[:SHORT] if block.meta["type"] == "accept" else None
+
+
+def _rows(blocks: list[Block]) -> list[_Row]:
+    return [
+        _Row(
+            block.meta["time"],
+            block.hash[:SHORT],
+            [name[:SHORT] for name in parents(block)],
+            text_of(block.meta, "ref"),
+            targets(block),
+            accepts(block),
+            is_intact(block),
+            [fact for decision in parts_of(block.meta, "decisions") for fact in _facts(block, decision)],
+        )
+        for block in blocks
+    ]
 
 
 def ends(decision: Fields, side: str) -> bool:
@@ -106,7 +131,8 @@ def ends(decision: Fields, side: str) -> bool:
 
 
 def _facts(block: Block, decision: Fields) -> Iterator[list[Any]]:
-    is_pass, kept = block.meta["type"] == "pass", decision.get("lost") == "none"
+    is_pass = block.meta["type"] == "pass"
+    kept = is_pass and decision.get("lost") == "none"
     if is_pass and (key := text_of(decision, "key")):
         yield ["kept", key, kept]
     for side in ("line", "rule"):
@@ -120,7 +146,7 @@ def _facts(block: Block, decision: Fields) -> Iterator[list[Any]]:
         if is_pass and side == "line" and after:
             key = (text_of(part, "key") if after == before else None) or wording_key(after)
             versions = {path: str(version) for path, version in part_of(decision, "checked").items()}
-            yield ["checked", key, versions]
+            yield ["checked", key, versions, after != before]
         if is_pass and before and ends(decision, side):
             yield ["ended", side, *_ending(block, decision, part)]
 
@@ -128,8 +154,8 @@ def _facts(block: Block, decision: Fields) -> Iterator[list[Any]]:
 def _ending(block: Block, decision: Fields, part: Fields) -> list[Any]:
     text, survivors = part["before"], part.get("survivors")
     return [
-        *(text_of(part, "path") or "", text, wording_key(text), " ".join(dict.fromkeys(terms(text)))),
-        *(text_of(part, "after"), survivors if isinstance(survivors, list) else []),
+        *(text_of(part, "path") or "", text, wording_key(text), stems(text)),
+        *(text_of(part, "after"), [str(key) for key in survivors] if isinstance(survivors, list) else []),
         *(
             text_of(decision, "kind") or "",
             text_of(decision, "reason") or text_of(decision, "evidence") or "",

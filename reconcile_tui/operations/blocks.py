@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from reconcile_tui.chain.blocks import FILE_NAME
 from reconcile_tui.chain.order import in_order
 from reconcile_tui.chain.standing import Standing, standing_of
-from reconcile_tui.chain.store import blocks_in
+from reconcile_tui.chain.store import block_files, blocks_in
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Block
 from reconcile_tui.workspace.places import CHAIN, chain_folder, private_folder
@@ -17,6 +18,15 @@ _SHORTEST_HASH = 4
 def chain_folders(workspace: Workspace) -> tuple[Path, Path]:
     """The shared chain and the private one. Either may not exist yet."""
     return chain_folder(workspace.root), private_folder(workspace.root) / CHAIN
+
+
+def copied_chain(folder: Path) -> Path:
+    """`folder` is a chain folder, or a workspace or `.reconcile` folder that holds one."""
+    for found in (folder / CHAIN, folder / "chain", folder):
+        if any(FILE_NAME.fullmatch(entry.name) for _, entry in block_files(found)):
+            return found
+    fix = f"Name a copy of {CHAIN}, which holds a folder for each user."
+    raise ReconcileError("there are no blocks in this folder.", fix, path=str(folder))
 
 
 def read_blocks(workspace: Workspace, *, private: bool = False) -> list[Block]:

@@ -16,6 +16,7 @@ from reconcile_tui.model import Block, Patch, Source
 from reconcile_tui.operations.blocks import chain_folders
 from reconcile_tui.operations.preflight import preflight
 from reconcile_tui.operations.survivors import with_survivors
+from reconcile_tui.workspace.chain_history import TRAILER
 from reconcile_tui.workspace.commits import untracked, user_name
 from reconcile_tui.workspace.draft import Draft, FileChange
 from reconcile_tui.workspace.git import Git
@@ -24,9 +25,7 @@ from reconcile_tui.workspace.private import copy_of, open_private
 from reconcile_tui.workspace.transaction import PlannedCommit, locked, transact
 from reconcile_tui.workspace.workspace import Workspace
 
-__all__ = ["TRAILER", "Recorded", "edits_json", "preflight", "record"]
-
-TRAILER = "Reconcile-Block"
+__all__ = ["Recorded", "edits_json", "preflight", "record"]
 
 
 @dataclass(frozen=True, slots=True)

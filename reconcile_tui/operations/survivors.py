@@ -4,8 +4,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from reconcile_tui.chain.endings import place_key
 from reconcile_tui.chain.fields import parts_of
+from reconcile_tui.chain.likeness import Wordings
 from reconcile_tui.chain.standing import ends
+from reconcile_tui.documents.memo import read_items
+from reconcile_tui.documents.runbook import read_runbook
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.workspace.draft import Draft
@@ -14,8 +18,6 @@ from reconcile_tui.workspace.draft import Draft
 def with_survivors(draft: Draft, meta: Mapping[str, Any]) -> Mapping[str, Any]:
     if meta["type"] != "pass":
         return meta
-    from reconcile_tui.chain.endings import Wordings, place_key
-
     decisions = [dict(decision) for decision in parts_of(meta, "decisions")]
     private = {path for path, source in draft.workspace.sources.items() if source.private}
     for side in ("line", "rule"):
@@ -25,6 +27,7 @@ def with_survivors(draft: Draft, meta: Mapping[str, Any]) -> Mapping[str, Any]:
         for decision in ended:
             part = decision[side]
             alike = [left[place] for place in index.like(part["before"])]
+            alike += [one for one in left if one[1] == part["before"]]
             keys = {place_key(*one) for one in alike if one[0] not in private or part["path"] in private}
             if keys:
                 decision[side] = {**part, "survivors": sorted(keys)}
@@ -33,9 +36,6 @@ def with_survivors(draft: Draft, meta: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def _wordings(draft: Draft, side: str) -> Iterator[tuple[str, str]]:
     """The path and text of every line, or every rule, as the draft leaves them."""
-    from reconcile_tui.documents.memo import read_items
-    from reconcile_tui.documents.runbook import read_runbook
-
     found = draft.workspace.found
     for source in found.memos if side == "line" else found.runbooks:
         with suppress(ReconcileError):

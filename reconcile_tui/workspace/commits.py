@@ -122,8 +122,8 @@ def await_index(git: Git) -> None:
     deadline = time.monotonic() + INDEX_PATIENCE
     while lock.exists():
         if dead := _dead_commit(git):
-            lock.unlink(missing_ok=True)
-            dead.unlink(missing_ok=True)
+            for file in (*_ref_locks(git, dead), lock, dead):
+                file.unlink(missing_ok=True)
         elif time.monotonic() > deadline:
             fix = "Wait for it to end, or delete this file if no git is running. Then retry."
             raise ReconcileError("another git command holds the index.", fix, path=str(lock))
@@ -139,6 +139,13 @@ def _dead_commit(git: Git) -> Path | None:
             if file.stat().st_mtime_ns >= taken and not _is_alive(int(file.stem.rpartition("-")[2])):
                 return file
     return None
+
+
+def _ref_locks(git: Git, dead: Path) -> list[Path]:
+    """Those that the dead commit took, after its index, to move the branch."""
+    names = filter(None, ("HEAD", git.ask("symbolic-ref", "--quiet", "HEAD")))
+    files = [git.top / f"{git.text('rev-parse', '--git-path', name)}.lock" for name in names]
+    return [file for file in files if file.exists() and file.stat().st_mtime_ns >= dead.stat().st_mtime_ns]
 
 
 def _is_alive(pid: int) -> bool:

@@ -1,6 +1,7 @@
 """Replace a file that an agent may be writing to, and lose nothing that it writes."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -8,6 +9,9 @@ from typing import IO
 
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.workspace.files import write_atomically
+
+_PAUSE = 0.05  # seconds
+_PAUSES = 20
 
 
 class FileChangedError(ReconcileError):
@@ -25,7 +29,7 @@ def swapped(path: str, file: Path, expected: bytes | None, staged: Path | None) 
     until the block ends, and what it gained is carried over.
     """
     with ExitStack() as stack:
-        old = stack.enter_context(file.open("rb")) if file.exists() else None
+        old = stack.enter_context(file.open("rb", buffering=0)) if file.exists() else None
         if (old.read() if old else None) != expected:
             raise FileChangedError(path)
         if old and os.name == "nt":  # Windows refuses to replace a file that anyone has open
@@ -57,11 +61,20 @@ def _create(path: str, file: Path, staged: Path) -> None:
     staged.unlink(missing_ok=True)
 
 
+def _content(stream: IO[bytes]) -> bytes:
+    stream.seek(0)
+    return stream.read()
+
+
 def _carry_over(old: IO[bytes], seen: bytes, file: Path) -> bytes:
     """Repeat on `file` what was done to the old one since it held `seen`. Returns what that holds now."""
-    old.seek(0)
-    now = old.read()
+    now = _content(old)
     if not now.startswith(seen):
+        for _ in range(_PAUSES):  # a rewrite empties the file first, and may not be over
+            time.sleep(_PAUSE)
+            earlier, now = now, _content(old)
+            if now and now == earlier:
+                break
         write_atomically(file, now)
     elif len(now) > len(seen):
         with file.open("ab") as stream:

@@ -56,8 +56,8 @@ def undo(write: Write) -> list[Patch]:
 
 
 def _undone(write: Write, now: bytes | None) -> tuple[bytes | None, list[Patch]]:
-    if not write.patches:
-        return (None if write.before is None else now), []
+    if not write.patches and write.before is None:
+        return None, []
     if now is None and write.after is not None:
         return None, [] if write.before is None else list(write.patches)
     data = now or b""

@@ -1,0 +1,110 @@
+"""A block in plain words, for the command line and the app alike. The text is data: escape it to show it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reconcile_tui.chain.blocks import SHORT
+from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
+from reconcile_tui.documents.text import plural
+from reconcile_tui.model import Block
+
+_OUTCOMES = {
+    "memo": "the memo lost",
+    "runbook": "the runbook lost",
+    "both": "both lost",
+    "none": "neither lost",
+}
+
+
+def when(block: Block) -> str:
+    return f"{block.meta['time'][:19].replace('T', ' ')} UTC"
+
+
+def headline(block: Block) -> str:
+    """Who did what, in one line."""
+    meta, user = block.meta, block.meta["user"]
+    signals = plural(len(parts_of(meta, "signals")), "signal")
+    match meta["type"]:
+        case "pass":
+            sides = Counter(text_of(decision, "lost") for decision in parts_of(meta, "decisions"))
+            outcomes = ", ".join(f"{words} {sides[side]}" for side, words in _OUTCOMES.items() if sides[side])
+            return f"{user} made {plural(sides.total(), 'decision')}" + (outcomes and f": {outcomes}")
+        case "revert":
+            return f"{user} reverted block {_short(meta, 'reverts')}"
+        case "accept":
+            return f"{user} accepted the damage to block {_short(meta, 'accepts')}"
+        case "signal":
+            return f"{f'worker {worker}' if (worker := text_of(meta, 'worker')) else user} left {signals}"
+        case "worker":
+            return f"worker {text_of(meta, 'worker')} {_end(meta.get('exit'))} and left {signals}"
+    return f"{user} recorded a block of type {meta['type']}"
+
+
+def details(block: Block) -> list[str]:
+    """One line for each thing that the block holds. Those that belong to the one before are indented."""
+    meta = block.meta
+    lines = [
+        f"{name.title()}: {text}" for name in ("goal", "started", "reason") if (text := _flat(meta, name))
+    ]
+    for decision in parts_of(meta, "decisions"):
+        first, *rest = list(_decision(decision, is_revert=meta["type"] == "revert")) or ["Nothing changed"]
+        lines += [first, *(f"  {line}" for line in rest)]
+    lines += [f"Noted in {_flat(one, 'path')}: {_quoted(one, 'text')}" for one in parts_of(meta, "signals")]
+    lines += [f"{_flat(one, 'change').title()} {_flat(one, 'path')}" for one in parts_of(meta, "files")]
+    bumps = (part_of(one, "versions") for one in parts_of(meta, "decisions") if part_of(one, "rule"))
+    steps = dict.fromkeys((_flat(one, "before"), _flat(one, "after")) for one in bumps)
+    return lines + [
+        f"The runbook went from {old} to {new}" for old, new in steps if old and new and old != new
+    ]
+
+
+def _decision(decision: Fields, *, is_revert: bool) -> Iterator[str]:
+    line, rule = part_of(decision, "line"), part_of(decision, "rule")
+    if not is_revert:
+        outcome = _OUTCOMES.get(text_of(decision, "lost") or "", "decided")
+        yield f"{outcome.capitalize()} ({_flat(decision, 'kind')})"
+    if line:
+        yield _change(line, f"in {_flat(line, 'path')}", "Retired", "Kept", is_revert)
+    elif decision.get("private"):
+        yield "The line is in a private memo"
+    if rule and not (is_revert and rule.get("before") == rule.get("after")):
+        place = f"rule {_flat(rule, 'id')} in {_flat(rule, 'path')}"
+        yield _change(rule, place, "Removed", "Left", is_revert)
+    for name in ("evidence", "reason"):
+        if text := _flat(decision, name):
+            yield f"{name.title()}: {text}"
+    if decision.get("redacted"):
+        yield "A secret was masked"
+
+
+def _change(part: Fields, place: str, gone: str, same: str, is_revert: bool) -> str:
+    before, after = _quoted(part, "before"), _quoted(part, "after")
+    if not (before or after):
+        return f"The {place} was already gone: {_quoted(part, 'was')}"
+    if not after:
+        return f"{gone} {place}: {before}"
+    if not before:
+        return f"{'Restored' if is_revert else 'Added'} {place}: {after}"
+    if before == after:
+        return f"{'Reopened' if is_revert else same} {place}: {before}"
+    return f"Rewrote {place}: {before} → {after}"
+
+
+def _end(status: object) -> str:
+    if not isinstance(status, int):
+        return "never reported back"
+    if status < 0:
+        return f"was killed by signal {-status}"
+    return f"ended with status {status}" if status else "finished"
+
+
+def _flat(fields: Fields, name: str) -> str:
+    return " ".join((text_of(fields, name) or "").split())
+
+
+def _quoted(fields: Fields, name: str) -> str:
+    return (text := _flat(fields, name)) and f'"{text}"'
+
+
+def _short(fields: Fields, name: str) -> str:
+    return _flat(fields, name)[:SHORT]
