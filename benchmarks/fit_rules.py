@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from labelled import Case, Example, folder_cases, short_cases
+from labelled import UNLABELLED, Case, Example, folder_cases, short_cases, unlabelled_case
 from rules_priors import PRIORS
 
 from reconcile_tui.judges.rules import fitted, words
@@ -24,6 +24,8 @@ from reconcile_tui.judges.rules.judge import LIKELY, Examiner, scored
 from reconcile_tui.model import VERDICTS, Finding
 
 PULL = 0.5  # how hard a weight is drawn towards its prior
+FALSE_ALARM_CARE = 1.5  # a false alarm costs more than a miss
+UNLABELLED_CARE = {"contradicting": 0.6, "absorbed": 0.1, "stale": 0.2}
 COMMON_SHARES = (0.25, 0.5, 0.8)  # of the cases that must use a term, for each tier of commonness
 
 
@@ -54,13 +56,14 @@ class Bags:
             found = [candidate for candidate in row.evidence.candidates if candidate.kind == kind]
             if label == kind:
                 found = [candidate for candidate in found if row.example.cites(candidate.passage.rule)]
+            elif label == UNLABELLED:  # a name that the runbook calls retired is too likely to be rot
+                found = [] if any("retired_name" in c.features for c in row.evidence.candidates) else found
             if found:
                 self.bags.append(slice(len(features), len(features) + len(found)))
                 features += [[{"bias": 1, **c.features}.get(name, 0) for name in self.names] for c in found]
                 cases.append(row.case.name)
                 truth.append(label == kind)
-                # An earlier verdict hides a later one, and often both are true.
-                care.append(0.3 if label in VERDICTS[: VERDICTS.index(kind)] and kind == "stale" else 1.0)
+                care.append(_care(label, kind))
         self.features, self.cases = np.array(features, float), np.array(cases)
         self.truth, self.care = np.array(truth, float), np.array(care)
 
@@ -71,6 +74,15 @@ class Bags:
             chosen = self.features[[bag.start + scores[bag].argmax() for bag in self.bags]]
             weights = logistic(chosen, self.truth, care, self.prior)
         return {name: round(float(weight), 2) for name, weight in zip(self.names, weights, strict=True)}
+
+
+def _care(label: str, kind: str) -> float:
+    """How much a line counts in the fit for one verdict."""
+    if label == UNLABELLED:
+        return UNLABELLED_CARE[kind]
+    if label == "fresh":
+        return FALSE_ALARM_CARE
+    return 0.3 if kind == "stale" != label else 1.0  # stale comes last, and is often true beside another
 
 
 def logistic(features: np.ndarray, truth: np.ndarray, care: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -154,6 +166,7 @@ def write_common_terms(cases: Sequence[Case]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("cases", nargs="+", type=Path)
+    parser.add_argument("--real", nargs="*", type=Path, default=[], help="workspaces with unlabelled memos")
     parser.add_argument("--write", action="store_true", help="save the weights fitted on all cases")
     parser.add_argument("--terms", action="store_true", help="only save the common terms; fit again after it")
     parser.add_argument("--errors", action="store_true", help="list each line judged wrongly")
@@ -164,8 +177,9 @@ def main() -> None:
     if arguments.terms:
         write_common_terms(cases)
         return
-    rows = examine([*cases, *short_cases()])
+    rows = examine([*cases, *short_cases(), *map(unlabelled_case, arguments.real)])
     bags = {kind: Bags(rows, kind) for kind in VERDICTS}
+    rows = [row for row in rows if row.example.label != UNLABELLED]
     results = list(zip(rows, left_out(rows, bags), strict=True))
     for row, finding in results if arguments.errors else ():
         if verdict(finding) != row.example.label:

@@ -11,6 +11,7 @@ from reconcile_tui.model import Change, Line, Rule
 from reconcile_tui.workspace.load import load
 from reconcile_tui.workspace.workspace import open_workspace
 
+UNLABELLED = "unlabelled"
 SHORT_RUNBOOKS = Path(__file__).with_name("short_runbooks.txt")
 
 
@@ -58,6 +59,13 @@ def folder_cases(folders: list[Path]) -> Iterator[Case]:
     for folder in folders:
         for memo in sorted(folder.glob("*/memo.jsonl")):
             yield load_case(memo.parent)
+
+
+def unlabelled_case(folder: Path) -> Case:
+    """A real workspace. Nearly all lines of a real memo are fresh, so each is taken to be, with little trust."""
+    contents = load(open_workspace(folder))
+    lines = (line for line in contents.lines if not contents.source(line).log)
+    return Case(folder.name, contents.rules, tuple(Example(line, UNLABELLED) for line in lines))
 
 
 def load_case(case: Path) -> Case:

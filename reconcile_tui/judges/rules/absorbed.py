@@ -1,18 +1,20 @@
 """Whether the runbook says all of a line, and if not, what the line adds."""
 
 from functools import partial
+from itertools import pairwise
 
 from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.phrasing import quoted
-from reconcile_tui.judges.rules.rulebook import WORD, Match, Passage, weight_of
+from reconcile_tui.judges.rules.rulebook import WORD, Match, Passage, excess, weight_of
 from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.judges.rules.words import Word
 from reconcile_tui.model import Finding
 
 _LEAST_SHARE = 0.2
 _MOST_RULES = 4
-_PART_ENDS = frozenset({Role.BREAK, Role.STOP, Role.BECAUSE, Role.COMMA, Role.OPEN, Role.CLOSE, Role.AND})
+_MAJOR_ENDS = frozenset({Role.BREAK, Role.STOP})
+_PART_ENDS = _MAJOR_ENDS | {Role.BECAUSE, Role.COMMA, Role.OPEN, Role.CLOSE, Role.AND}
 
 
 class Cover:
@@ -23,7 +25,7 @@ class Cover:
         self.best = max(matches[:3], key=lambda found: found.around + found.score)
         self.passages: list[Passage] = [self.best.passage]
         self.said = set(statement.weights.keys() & self.best.passage.around)
-        self.parts = _parts(statement.words)
+        self.parts = _parts(statement.words, _PART_ENDS)
         for part in self.parts:
             if len(self.passages) < _MOST_RULES:
                 self._take_over({word.term for word in part}, matches)
@@ -48,18 +50,19 @@ class Cover:
         return tuple(dict.fromkeys(word.text for part in self.parts for word in part if not self.says(word)))
 
 
-def _parts(words: list[Word]) -> list[list[Word]]:
+def _parts(words: list[Word], ends: frozenset[Role], shortest: int = 1) -> list[list[Word]]:
     parts: list[list[Word]] = [[]]
-    for word in words:
+    for before, word in pairwise([words[0], *words]):
+        joins = before.role is Role.COMMA and word.role in (Role.AND, Role.BECAUSE)
         if word.terms:
             parts[-1].append(word)
-        elif word.role in _PART_ENDS and parts[-1]:
+        elif (word.role in ends or joins) and len(parts[-1]) >= shortest:
             parts.append([])
-    return [part for part in parts if part]
+    return [part for part in parts if len(part) >= shortest] or parts[:1]
 
 
 def cover_of(statement: Statement, matches: list[Match]) -> Cover | None:
-    if matches and matches[0].around >= _LEAST_SHARE * statement.total:
+    if matches and not statement.label and matches[0].around >= _LEAST_SHARE * statement.total:
         return Cover(statement, matches)
     return None
 
@@ -87,7 +90,13 @@ def absorbed_candidate(cover: Cover, clash: float, known: frozenset[str]) -> Can
         "surplus": min(6, max(0, len(added) - len(room))) / 3,
         "surplus_share": max(0, len(added) - len(room)) / len(words),
         "contrast": max(shares) - min(shares),
-        "least_part": min(shares),
+        "least_part": min(sum(map(cover.says, p)) / len(p) for p in _parts(statement.words, _MAJOR_ENDS, 2)),
+        "word_share": 1 - len(added) / len(words),
+        "pairs": min(3, len(statement.pairs & rule.pairs)) / 3,
+        "fragment": float(len(words) < 5 and bool(added) and not rule.commands),
+        "example": float(best.passage.rule.shape == "fence" and not statement.names),
+        "long_rule": excess(len(rule.content)),
+        "rule_commands": float(rule.commands),
         "swapped": 3 / max(3, len(words), len(rule.content)) * any(c.swapped(rule) for c in statement.claims),
         "affirms_alone": float(bool(rule.denials) and not statement.negative),
         "permits": float(any(claim.permits for claim in statement.claims) and not rule.permits),

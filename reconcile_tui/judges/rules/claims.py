@@ -8,14 +8,15 @@ from itertools import pairwise
 from reconcile_tui.documents.items import cells
 from reconcile_tui.judges.rules import values
 from reconcile_tui.judges.rules.clauses import Clause, read_clauses
-from reconcile_tui.judges.rules.lexicon import Role
+from reconcile_tui.judges.rules.lexicon import COMMANDS, Role
 from reconcile_tui.judges.rules.words import Word, read_code, read_words, term_of
 from reconcile_tui.model import Context, Line, Rule
 
 MOST_CHARACTERS = 6000  # of one item; the rest is not read, which bounds the time that it can take
 _MOST_WORDS = 90  # of one claim
 
-APPROVAL = frozenset(map(term_of, ("ask", "review", "discuss", "told", "instructed")))
+_APPROVAL = frozenset(map(term_of, ("ask", "review", "discuss", "instruct")))
+_STARTS = frozenset({Role.COMMA, Role.COLON, Role.BREAK, Role.ARROW, Role.QUESTION, Role.THEN})
 
 _BAN = (
     r"never|don'?ts?|do not(?: do| use)?|avoid|forbidden|prohibited|banned|not allowed|anti-?patterns?|bad"
@@ -79,10 +80,22 @@ class Claim:
     @cached_property
     def unasked(self) -> tuple[str, ...]:
         """The words by which it does without approval or review."""
-        denied = (word for clause in self.denials for word in clause.words[:3])
         if self.exceptions:  # "don't ask unless"
             return ()
-        return tuple(word.text for word in denied if word.term in APPROVAL)
+        return tuple(word.text for clause in self.denials for word in clause.words[:3] if asks(word))
+
+    @cached_property
+    def forbidden(self) -> frozenset[str]:
+        return terms_in(word for clause in self.denials if clause.firm for word in clause.words)
+
+    @cached_property
+    def commands(self) -> bool:
+        """It gives an order, rather than describing."""
+        starts = (
+            word for before, word in pairwise([None, *self.words]) if not before or before.role in _STARTS
+        )
+        firm = Role.MUST in self.roles or Role.ONLY in self.roles or bool(self.forbidden)
+        return firm or any(word.low in COMMANDS and not word.name for word in starts)
 
     @cached_property
     def roles(self) -> list[Role]:
@@ -149,12 +162,13 @@ class Claim:
     def spelled(self, terms: Iterable[str]) -> tuple[str, ...]:
         """The words, as written, that these terms came from."""
         wanted = set(terms)
-        found = (
-            word.text
-            for word in self.words
-            if word.term in wanted or (not word.name and any(term in wanted for term, _ in word.terms))
-        )
+        found = [word.text for word in self.content if word.among(wanted)]
+        found = found or [word.text for word in self.content if any(term in wanted for term, _ in word.terms)]
         return tuple(dict.fromkeys(found))
+
+
+def asks(word: Word) -> bool:
+    return word.term in _APPROVAL or word.low == "told"
 
 
 def salience_of(words: list[Word]) -> dict[str, int]:

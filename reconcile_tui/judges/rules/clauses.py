@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from reconcile_tui.judges.rules.lexicon import Role, listed
+from reconcile_tui.judges.rules.lexicon import FIRM_DENIALS, Role, listed
 from reconcile_tui.judges.rules.words import Word
 
 Part = Literal["point", "condition", "exception", "reason"]
@@ -20,6 +20,7 @@ _STARTS_AFRESH = frozenset(
     listed("use, it, it's, they, they're, that, that's, this, just, always, prefer, we, i, you, which, there")
 )
 _CLOSES_A_CONDITION = frozenset({Role.COMMA, Role.COLON, Role.ARROW, Role.THEN})
+_DENYING = frozenset({Role.NOT, Role.WITHOUT, Role.PREPOSITION, Role.WAIVED})
 _LEAVES_OUT = frozenset({"except", "apart from", "other than"})
 _LIST_REACH = 14  # how many words ahead an "or" still makes a comma part of a list
 
@@ -30,7 +31,9 @@ class Clause:
     denied: bool = False
     words: list[Word] = field(default_factory=list)  # content words only
     subject: list[Word] = field(default_factory=list)  # those before a "not"
-    head: int = 0  # how many words come before the first preposition; 0 if there is none
+    qualified: bool = False  # a preposition has followed its words
+    firm: bool = False  # denied as an order, not as a fact
+    gone: bool = False  # denied as having ceased to be
     waived: bool = False  # "no need to": denied, but only as a duty
     aside: bool = False  # in parentheses
 
@@ -45,20 +48,23 @@ def read_clauses(words: list[Word], *, denied: bool = False) -> list[Clause]:
                 reader.begin(denied=denied)
         elif word.role is not Role.FILLER:
             reader.take(place, word)
+            if word.role in _DENYING and reader.clause.denied and not reader.clause.words:
+                reader.clause.firm |= reader.is_order(place)
     return [clause for clause in reader.clauses if clause.words]
 
 
 class _Reader:
     def __init__(self, words: list[Word], denied: bool) -> None:
         self.words = words
-        self.clause = Clause(denied=denied)
+        self.clause = Clause(denied=denied, firm=denied)
         self.clauses = [self.clause]
         self.outer: Clause | None = None  # the clause that a parenthesis interrupted
         self.inherited = denied
         self.condition_ends = -1  # the place at which an opening condition ends for want of a comma
 
     def begin(self, part: Part = "point", *, denied: bool = False, waived: bool = False) -> None:
-        self.clause = Clause(part, denied, waived=waived, aside=self.outer is not None)
+        firm = denied and (self.inherited or (self.clause.denied and self.clause.firm))
+        self.clause = Clause(part, denied, firm=firm, waived=waived, aside=self.outer is not None)
         self.clauses.append(self.clause)
 
     def take(self, place: int, word: Word) -> None:
@@ -67,7 +73,7 @@ class _Reader:
             if word.low == "over" and any(w.low.startswith("prefer") for w in self.words[:place][-12:]):
                 self.begin(clause.part, denied=True)
             else:
-                clause.head = clause.head or len(clause.words)
+                clause.qualified = bool(clause.words)
         elif role is Role.COMMA:
             self.comma(place)
         elif word.low == ">" and clause.words and clause.words[-1].name and not self.next_is_amount(place):
@@ -89,21 +95,38 @@ class _Reader:
                 self.begin("exception")
             else:
                 self.begin(clause.part, denied=True)
-        elif role is Role.BANNED:
-            clause.denied = True
+        elif role is Role.BANNED or (role is Role.GONE and self.ends_for_good(place)):
+            clause.denied = clause.firm = True
+            clause.gone = role is Role.GONE
             if clause.words:
                 self.begin()
-        elif role is Role.OR and clause.denied and clause.words and not clause.head:
+        elif role is Role.OR and clause.denied and clause.words and not clause.qualified:
             self.begin(clause.part, denied=True, waived=clause.waived)
         elif role is Role.OPEN:
             self.outer = clause
-            self.begin(clause.part, denied=clause.denied)
+            self.begin(clause.part, denied=clause.denied and not clause.waived)
         elif role is Role.CLOSE and self.outer:
             self.clause, self.outer = self.outer, None
         elif role is Role.ALLOWED and clause.denied and not clause.words:  # "X is not allowed"
-            clause.words, clause.subject = clause.subject, []
+            clause.words, clause.subject, clause.firm = clause.subject, [], True
             if clause.words:
                 self.begin()
+
+    def is_order(self, place: int) -> bool:
+        word = self.words[place]
+        before = self.words[place - 1] if place else None
+        if word.low in FIRM_DENIALS or word.role is Role.WAIVED:
+            return True
+        if word.low == "not" and before:
+            contrasts = before.role in (Role.COMMA, Role.BREAK, Role.OPEN, Role.AND)  # "use A, not B"
+            return contrasts or before.low in ("do", "must", "should", "may")
+        return word.low in ("no", "not") and (before is None or before.role in (Role.COLON, Role.BREAK))
+
+    def ends_for_good(self, place: int) -> bool:
+        """Not "logs are removed after a week", nor "remove deprecated flags"."""
+        following = self.words[place + 1 : place + 2]
+        routine = (Role.AFTER, Role.BEFORE, Role.IF, Role.CONTENT)
+        return not any(word.role in routine or word.low in ("on", "at", "from") for word in following)
 
     def next_is_amount(self, place: int) -> bool:
         return any(word.amount for word in self.words[place + 1 : place + 2])
@@ -127,7 +150,7 @@ class _Reader:
         elif clause.denied and not self.inherited and not clause.aside:  # "never skip"
             clause.denied = False
         else:
-            clause.denied, clause.waived, clause.head = True, waived, 0
+            clause.denied, clause.waived, clause.qualified = True, waived, False
             if not waived:
                 clause.subject, clause.words = clause.words, []
 

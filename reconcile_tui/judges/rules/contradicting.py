@@ -9,7 +9,7 @@ from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.fitted import Features
 from reconcile_tui.judges.rules.past import OldPassage
 from reconcile_tui.judges.rules.phrasing import quoted
-from reconcile_tui.judges.rules.rulebook import WORD, Match, Passage, Rulebook, match, weight_of
+from reconcile_tui.judges.rules.rulebook import WORD, Match, Passage, Rulebook, excess, match, weight_of
 from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.judges.rules.values import RIVAL_FAMILIES
 from reconcile_tui.model import Finding
@@ -60,6 +60,7 @@ def contradicting_candidates(
             if clashes := _clashes(pair, forebears.get(key)):
                 features = _features(pair, clashes)
                 features["rank"] = found.score / best if best > found.score else 1.0
+                features["backed"] = _backing(pair, matches)
                 features["was_so"] = float(
                     any(clash.apart & dropped & claim.terms.keys() for clash in clashes)
                 )
@@ -121,6 +122,10 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
         "own_scope": _unmet(claim.scope, own, passage.around),
         "rule_scope": _unmet(rule.scope, ruled, statement.around),
         "permits": float(claim.permits),
+        "long_line": excess(statement.length),
+        "long_rule": excess(len(rule.content)),
+        "rule_commands": float(rule.commands),
+        "example": float(passage.rule.shape in ("fence", "row")),
         "agrees": float(any(claim.denied & other.denied - rule.affirmed for other in passage.near)),
         "cites_a_rule": float(statement.cites_a_rule),
         "elsewhere": float(statement.elsewhere),
@@ -134,6 +139,20 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
         features[f"{clash.kind}_fit"] = clash.strength * (line_share + rule_share) / 2
         features.update(clash.details)
     return features
+
+
+def _backing(pair: Pair, matches: list[Match]) -> float:
+    """How nearly all of the claim another passage says, with the same stance."""
+    weights, claim = pair.statement.weights, pair.claim
+    others = (found.passage.claim for found in matches[:3] if found.passage is not pair.passage)
+    shared = max(
+        (
+            weight_of(weights, (claim.affirmed & other.affirmed) | (claim.denied & other.denied))
+            for other in others
+        ),
+        default=0,
+    )
+    return max(0.0, 2 * shared / weight_of(weights, claim.terms) - 0.6)
 
 
 def _unmet(scope: frozenset[str], weights: dict[str, int], other: frozenset[str]) -> float:

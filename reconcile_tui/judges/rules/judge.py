@@ -9,6 +9,7 @@ from reconcile_tui.judges.rules.contradicting import contradicting_candidates
 from reconcile_tui.judges.rules.evidence import Candidate, Evidence
 from reconcile_tui.judges.rules.fitted import Weights, fitted_weights, probability
 from reconcile_tui.judges.rules.past import Past, cause_of
+from reconcile_tui.judges.rules.retired import retired_candidates
 from reconcile_tui.judges.rules.rulebook import Rulebook
 from reconcile_tui.judges.rules.stale import stale_candidates
 from reconcile_tui.judges.rules.statement import Statement
@@ -68,6 +69,7 @@ class Examiner:
             clash = max((v for features in clashes for k, v in features.items() if "_fit" in k), default=0.0)
             candidates.append(absorbed_candidate(cover, clash, book.terms))
         candidates += stale_candidates(statement, old_matches, matches, book)
+        candidates += retired_candidates(statement, book)
         return Evidence(statement, matches, candidates)
 
     def conclude(self, evidence: Evidence, candidates: Iterable[Scored]) -> Finding | None:
@@ -91,4 +93,6 @@ class Examiner:
             change = self._past.era(finding.line.unseen).latest.get((rule.path, rule.id))
         if not change:
             return finding
-        return replace(finding, change=change, cause=cause_of(change), suggested_loser="memo")
+        return replace(
+            finding, change=change, cause=finding.cause or cause_of(change), suggested_loser="memo"
+        )

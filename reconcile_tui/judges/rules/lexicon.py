@@ -11,6 +11,7 @@ class Role(Enum):
     NOT = auto()  # denies what follows
     WITHOUT = auto()  # denies a phrase, and leaves the clause before it standing
     BANNED = auto()  # denies what came before
+    GONE = auto()  # says that what came before has ceased to be
     ALLOWED = auto()
     WAIVED = auto()
     MUST = auto()
@@ -61,9 +62,10 @@ _ROLES = {
         mustn't, shouldn't, hasn't, haven't, avoid, avoids, no longer, nobody, neither, refrain
         stop using, skip, ❌, 🚫, ⛔, ✗""",
     Role.WITHOUT: "no, without, instead of, rather than, in place of, as opposed to",
-    Role.BANNED: """forbidden, banned, prohibited, disallowed, deprecated, obsolete, discouraged
-        unsupported, off limits, off-limits, is gone, are gone, is removed, was removed, were removed
-        been removed, is retired, was retired, is dead, is frozen, is closed""",
+    Role.BANNED: "forbidden, banned, prohibited, disallowed, discouraged, off limits, off-limits, is frozen",
+    Role.GONE: """deprecated, obsolete, unsupported, is gone, are gone, is removed, are removed, was removed
+        were removed, been removed, is retired, are retired, was retired, been retired, is dead, is closed
+        was renamed, been renamed, was replaced, been replaced, is replaced, no longer exists""",
     Role.ALLOWED: """allowed, permitted, accepted, fine, ok, okay, acceptable, is safe, are safe, it's safe
         feel free, go ahead, harmless, is enough, good enough, suffices""",
     Role.WAIVED: """no need, needn't, optional, unnecessary, don't bother, don't need, doesn't need
@@ -72,7 +74,7 @@ _ROLES = {
         have to, has to, make sure, be sure, ensure, necessary""",
     Role.ONLY: "only, solely, exclusively",
     Role.IF: "if, when, whenever, while, where, in case, wherever",
-    Role.UNLESS: "unless, except, apart from, other than, exception",
+    Role.UNLESS: "unless, except, outside of, apart from, other than, exception",
     Role.BECAUSE: "because, since, so, otherwise, or else, else, to avoid, to prevent, due to",
     Role.BEFORE: "before, prior to, ahead of, until",
     Role.AFTER: "after, once",
@@ -282,7 +284,6 @@ OPPOSITES = groups("""
     lazy, eager
     stdout, stderr
     named, default
-    latest, old
 """)
 
 BRANCHES = frozenset(listed("main, master, trunk, develop"))
@@ -314,6 +315,18 @@ NUMBERS = {
     word: str(value)
     for value, word in enumerate(listed("zero, one, two, three, four, five, six, seven, eight, nine, ten"))
 } | {"twelve": "12", "fifteen": "15", "twenty": "20", "thirty": "30", "sixty": "60", "ninety": "90"}
+
+# Denials that give an order. "It does not retry" only describes.
+FIRM_DENIALS = frozenset(
+    listed("""never, don't, dont, avoid, mustn't, shouldn't, refrain, stop using, skip, instead of, rather than
+    in place of, over, ❌, 🚫, ⛔, ✗""")
+)
+
+# Verbs that open an instruction.
+COMMANDS = frozenset(
+    listed("""use, set, pass, run, add, call, put, keep, prefer, export, write, read, edit, check, create, make
+    install, import, include, deploy, push, commit, open, upload, send, store, start, follow, apply, update""")
+)
 
 IRREGULAR_PAST = frozenset(
     listed("""was, were, had, did, didn't, wasn't, weren't, ran, took, went, got, made, found, forgot, broke

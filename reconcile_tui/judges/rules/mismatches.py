@@ -1,5 +1,6 @@
 """Clashes of value: the line and the rule give different things of one type."""
 
+import re
 from collections.abc import Iterator
 
 from reconcile_tui.judges.rules.claims import terms_in
@@ -9,6 +10,7 @@ from reconcile_tui.judges.rules.rulebook import weight_of
 from reconcile_tui.judges.rules.values import OPPOSITE_FAMILIES, RIVAL_FAMILIES, Amount
 from reconcile_tui.judges.rules.words import NAME, Word
 
+_PLACEHOLDER = re.compile(r"[<*{]|your|example")
 _MOST_VALUES = 6  # of one type in one claim
 
 
@@ -86,7 +88,7 @@ def opposites(pair: Pair) -> Iterator[Clash]:
             if theirs not in claim.affirmed and set(OPPOSITE_FAMILIES[mine]) & set(OPPOSITE_FAMILIES[theirs]):
                 placed = claim.neighbours(mine) & rule.neighbours(theirs)
                 words = claim.spelled([mine]), rule.spelled([theirs])
-                yield Clash("opposite", 1.0 if placed else 0.7, *words, frozenset({mine, theirs}))
+                yield Clash("opposite", 1.0 if placed else 0.6, *words, frozenset({mine, theirs}))
 
 
 def names(pair: Pair) -> Iterator[Clash]:
@@ -98,13 +100,19 @@ def names(pair: Pair) -> Iterator[Clash]:
         if own
         else []
     )
-    for mine in own[:_MOST_VALUES]:
+    for mine in own[:_MOST_VALUES] if claim.names.keys().isdisjoint(rule.names) or len(ruled) < 3 else ():
         for theirs in ruled[:_MOST_VALUES]:
             make = _make(mine)
             if (
                 make != _make(theirs)
                 or mine.low.strip("./") in theirs.low
                 or theirs.low.strip("./") in mine.low
+            ):
+                continue
+            if (
+                _PLACEHOLDER.search(theirs.low)
+                and terms_in([mine]) & terms_in([theirs])
+                and "<" not in mine.low
             ):
                 continue
             placed = bool(claim.neighbours(mine.term) & rule.neighbours(theirs.term))

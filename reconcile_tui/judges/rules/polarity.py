@@ -1,6 +1,7 @@
 """Clashes of stance: one side denies, waives or limits what the other affirms, or turns its order round."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from reconcile_tui.judges.rules.claims import Claim, terms_in
 from reconcile_tui.judges.rules.clashes import Clash, Pair, texts
@@ -24,6 +25,7 @@ def bans(pair: Pair) -> Iterator[Clash]:
             if rule.exceptions & (claim.terms.keys() - claim.denied) and not claim.unasked:
                 strength /= 2
             details["ban_echoed"] = float(statement.negative and not claim.permits)
+            details["ban_firm"] = float(denial.firm)
             details["ban_excused"] = float(any(word.term in passage.affirmed for word in hit))
             yield Clash("ban", strength, claim.spelled(terms_in(hit)), texts(denial.words), details=details)
 
@@ -33,11 +35,14 @@ def refusals(pair: Pair) -> Iterator[Clash]:
     statement, claim, passage, _ = pair
     rule = passage.claim
     for denial in claim.denials:
+        if denial.waived and (denial.aside or Role.WAIVED in rule.roles):
+            continue
         if hit := _hit(denial, claim, rule):
             strength, details = _met("refusal", denial, hit, statement.weights, rule, passage.around)
             if claim.exceptions:
                 strength /= 2
             details["refusal_echoed"] = float(bool(rule.denials))
+            details["refusal_firm"] = float(denial.firm)
             kind = "waiver" if denial.waived else "refusal"
             yield Clash(kind, strength, texts(denial.words), rule.spelled(terms_in(hit)), details=details)
 
@@ -79,7 +84,10 @@ def liberties(pair: Pair) -> Iterator[Clash]:
         yield Clash("leave", 1.0, claim.unasked, ())
     if (Role.ONLY in rule.roles) != (Role.ONLY in claim.roles):
         broad, narrow = (claim, rule) if Role.ONLY in rule.roles else (rule, claim)
-        if (every := texts(word for word in broad.words if word.low in _EVERY)) and not broad.denials:
+        every = texts(
+            w for w, after in pairwise(broad.words) if w.low in _EVERY and after.term in narrow.terms
+        )
+        if every and not broad.denials:
             only = texts(word for word in narrow.words if word.role is Role.ONLY)
             yield Clash("extent", 1.0, *((every, only) if broad is claim else (only, every)))
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from reconcile_tui.judges.rules.claims import APPROVAL, Claim, context_terms, needs_approval, read_claims
+from reconcile_tui.judges.rules.claims import Claim, asks, context_terms, needs_approval, read_claims
+from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.values import RIVAL_FAMILIES
+from reconcile_tui.judges.rules.words import NAME
 from reconcile_tui.model import Rule
 
 # Whole numbers, so that a sum is the same in any order and on any machine. A rare word weighs 100.
@@ -17,6 +19,12 @@ _RARITY = (10, 10, 9, 8, 7, 7, 6, 6, 6, 5, 5, 5, 5, 5, 5, 4)  # by how many rule
 _USUAL_SIZE = 120  # in a longer runbook, counts are scaled down to this many rules
 _SEARCH_BUDGET = 300  # postings read for one line, rarest terms first; it keeps the time linear
 _SHORTLIST = 10
+_USUAL_WORDS = 14
+
+
+def excess(words: int) -> float:
+    """From 0 for a sentence of usual length towards 1 for a very long text, where words meet by chance."""
+    return max(0, words - _USUAL_WORDS) / (words + _USUAL_WORDS)
 
 
 def weight_of(weights: Mapping[str, int], terms: Iterable[str]) -> int:
@@ -58,8 +66,8 @@ class Passage:
 
     @cached_property
     def needs_approval(self) -> bool:
-        asks = APPROVAL & (self.claim.terms.keys() - self.claim.denied)
-        return bool(asks or self.claim.exceptions) or needs_approval(self.rule.context)
+        wanted = any(asks(word) and word.term not in self.claim.denied for word in self.claim.content)
+        return wanted or needs_approval(self.rule.context)
 
 
 class Match(NamedTuple):
@@ -124,6 +132,24 @@ class Rulebook:
                 scores[place] = so_far(place, 0) + weight
             budget -= size
         return ranked(weights, self.passages, scores, limit)
+
+    @cached_property
+    def retired(self) -> dict[str, Passage]:
+        """The identifiers that a rule says are gone, and that no rule still speaks for."""
+        found = {
+            word.term: passage
+            for passage in self.passages
+            if Role.GONE in passage.claim.roles
+            for clause in passage.claim.denials
+            if clause.gone and all(word.name for word in clause.words[-1:])
+            for word in clause.words
+            if word.term[0] == NAME
+        }
+        return {
+            name: passage
+            for name, passage in found.items()
+            if not any(name in other.claim.affirmed for other in self.holding(name))
+        }
 
     def has_pair(self, pair: tuple[str, str]) -> bool:
         """Whether some rule has these terms one after the other."""

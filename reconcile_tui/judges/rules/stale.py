@@ -6,7 +6,7 @@ from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.past import OldPassage, cause_of
 from reconcile_tui.judges.rules.phrasing import quoted
-from reconcile_tui.judges.rules.rulebook import WORD, Match, Rulebook, weight_of
+from reconcile_tui.judges.rules.rulebook import WORD, Match, Rulebook, excess, weight_of
 from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.judges.rules.words import NAME
 from reconcile_tui.model import Finding
@@ -30,6 +30,9 @@ def stale_candidates(
         words = {word.term for word in statement.words if word.terms and word.among(old.around)}
         features = {
             "words": min(6, len(words)) / 3,
+            "long_line": excess(statement.length),
+            "long_rule": excess(len(old.claim.content)),
+            "rule_commands": float(old.claim.commands),
             "one_word": float(len(words) == 1),
             "gone_pairs": min(2, sum(not book.has_pair(pair) for pair in pairs)) / 2,
             "listing": float(old.claim.roles.count(Role.COMMA) * 3 > len(old.claim.content) > 3),

@@ -14,18 +14,21 @@ _MOST_CLAIMS = 24
 _DATED = re.compile(r"\W{0,4}(?:on |in )?\d{4}-\d\d(?:-\d\d)?\b", re.IGNORECASE)
 _LOOKS_BACK = re.compile(
     r"\b(?:yesterday|last (?:week|month|night|time|year|sprint|\w+day)|\w+ ago|by (?:mistake|accident)"
-    r"|accidentally|turned out|back (?:when|then)|(?:we|i|it) used to|previously|that (?:day|time))\b"
+    r"|accidentally|turned out|back (?:when|then)|(?:we|i|it) used to|previously|that (?:day|time)"
+    r"|in (?:january|february|march|april|may|june|july|august|september|october|november|december))\b"
 )
 _ELSEWHERE = re.compile(
     r"\b(?:(?:separate|different|other|another|sibling|unrelated|own|personal|upstream|downstream|old|side"
     r"|third-party|external|companion|private|internal|scratch|throwaway|user's|their)\W+(?:[\w`./-]+\W+){0,3}?"
     r"(?:repo|repos|repository|project|checkout|fork|codebase|clone)"
-    r"|over there|outside (?:of )?(?:this|the) \w*(?:repo|project|tree)|nothing to do with|unlike (?:this|here)"
+    r"|over there|outside (?:of )?(?:this|the) \w*(?:repo|project|tree|workspace)|unlike (?:this|here)"
+    r"|nothing to do with (?:this|us)|that repo|user's (?:own|other|separate|personal)"
     r"|not (?:this|our) (?:repo|project|one)|my (?:own|scratch|personal|throwaway)|throwaway|unrelated to)\b"
 )
 _HISTORY_TITLE = re.compile(
     r"(?i)\b(?:history|changelog|completed|done|recent changes|incidents?|timeline)\b"
 )
+_LABEL = re.compile(r"[:：][*_]{0,2}$|^\*\*[^*.]{1,30}\*\*$")
 _RESTRAINT = re.compile(
     r"\b(?:only|alone|untouched|unchanged|out of|outside|nothing|reserved|fails?|breaks?)\b"
 )
@@ -52,6 +55,7 @@ class Statement:
         self.claims = read_claims(line)[:_MOST_CLAIMS]
         self.words = [word for claim in self.claims for word in claim.words]
         self.weights = book.weigh(self.claims[0].terms if len(self.claims) == 1 else salience_of(self.words))
+        self.length = sum(len(claim.content) for claim in self.claims)
         self.total = sum(self.weights.values())
 
     @cached_property
@@ -97,6 +101,11 @@ class Statement:
         if self._looks_back and sure + likely:
             return bool(sure) or not _instructs(claim.words)
         return bool(sure) and not _instructs(claim.words)
+
+    @cached_property
+    def label(self) -> bool:
+        """It only introduces what follows."""
+        return self.line.shape != "fence" and bool(_LABEL.search(self.line.text[-200:]))
 
     @cached_property
     def negative(self) -> bool:

@@ -27,6 +27,7 @@ _SAME = {stem(word): stem(group[0]) for group in SYNONYMS for word in group if w
 _COMPOUNDS = {word: stem(group[0]) for group in SYNONYMS for word in group if not word.isalpha()}
 _TOOLS = {member for members in RIVALS.values() for member in members}
 _PHRASES = frozenset(phrase for phrase in (*ROLES, *_COMPOUNDS, *_TOOLS) if " " in phrase)
+_ABBREVIATIONS = frozenset({"e.g", "i.e", "vs", "cf", "incl", "approx"})
 _PHRASE_STARTS = frozenset(phrase.split()[0] for phrase in _PHRASES)
 _SALIENCE = (10, 8, 6, 4)  # by how common a word is in runbooks at large
 _NAME_SALIENCE = 12
@@ -72,6 +73,8 @@ def read_words(text: str) -> list[Word]:
             words += read_code(token[1:-1])
             continue
         word = _word(token)
+        if token == "." and words and words[-1].low in _ABBREVIATIONS:
+            continue
         if word.low in _PHRASE_STARTS:
             for length in (3, 2):
                 phrase = " ".join(tokens[place : place + length])
