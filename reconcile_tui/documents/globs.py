@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_BRACES = re.compile(r"(?<!\[)\{([^{}]*,[^{}]*)\}")
 _MOST_ALTERNATIVES = 256
 
 
@@ -52,6 +52,10 @@ def is_glob(text: str) -> bool:
 
 def escape(path: str) -> str:
     return re.sub(r"[*?\[{]", r"[\g<0>]", path)
+
+
+def unescape(pattern: str) -> str:
+    return re.sub(r"\[([*?\[{])\]", r"\1", pattern)
 
 
 def anywhere(pattern: str) -> str:

@@ -7,7 +7,7 @@ MASK = "[redacted]"
 
 _SHAPES = {
     "private key": r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,8}-----"
-    r"(?:[\s\S]{0,20000}?-----END [A-Z ]{0,40}-----|(?:\s+[A-Za-z0-9+/=]{20,})+)"
+    r"(?:(?:[^-]|-(?!----)){0,20000}+-----END [A-Z ]{0,40}-----|(?:\s+[A-Za-z0-9+/=]{20,})+)"
     r"|AGE-SECRET-KEY-1[A-Z0-9]{50,}",
     "AWS key": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",
@@ -33,9 +33,12 @@ _NAMED = re.compile(
 # Stand-ins, references to where the value lives, and code.
 _NOT_A_VALUE = re.compile(
     r"^[$<{%\[(~/.@*-]|[(<{]|\.\.\.|…|xxx|\*\*\*|://|example|your|changeme|placeholder|redacted|dummy|fake"
-    r"|^(?:test|pass(?:word)?|secret|token)$|^[a-z_][\w-]*(?:[./][a-z_][\w-]*)+$|^\d{4}-\d\d",
+    r"|^(?:test|pass(?:word)?|secret|token)$|^\d{4}-\d\d"
+    r"|^[a-z]+\d*-(?:[a-z]+ed|only|safe|like|style|compatible)$",
     re.IGNORECASE,
 )
+_DOTTED_NAME = re.compile(r"[A-Za-z_][\w-]*(?:[./][A-Za-z_][\w-]*)+")
+_CHANGE_OF_CLASS = re.compile(r"(?<=[a-z])[A-Z\d]|(?<=\d)[A-Za-z]|(?<=[A-Z])\d")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _WORDS = re.compile(r"[A-Za-z]+\d*(?:[-_][A-Za-z]*\d*)+")
 
@@ -49,11 +52,7 @@ class Secret(NamedTuple):
 def find_secrets(text: str) -> list[Secret]:
     """The credentials in `text`, in order and without overlap."""
     found = [Secret(*match.span(), _KINDS[(match.lastindex or 1) - 1]) for match in _KNOWN.finditer(text)]
-    found += [
-        Secret(*match.span(1), "password")
-        for match in _IN_URL.finditer(text)
-        if not _NOT_A_VALUE.search(match[1])
-    ]
+    found += [Secret(*match.span(1), "password") for match in _IN_URL.finditer(text) if _is_a_value(match[1])]
     found += filter(None, map(_named_secret, _NAMED.finditer(text)))
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
@@ -64,9 +63,15 @@ def find_secrets(text: str) -> list[Secret]:
     return merged
 
 
+def _is_a_value(text: str) -> bool:
+    """A path or an attribute is made of words. A key with a slash in it is not."""
+    random = 4 * len(_CHANGE_OF_CLASS.findall(text)) >= len(text) >= 16
+    return not _NOT_A_VALUE.search(text) and (random or not _DOTTED_NAME.fullmatch(text))
+
+
 def _named_secret(match: re.Match[str]) -> Secret | None:
     value = match["value"] if match["quote"] else match["value"].rstrip(".:)]")
-    if _NOT_A_VALUE.search(value) or _VARIABLE.fullmatch(value):
+    if not _is_a_value(value) or _VARIABLE.fullmatch(value):
         return None
     is_password = match["name"].lower().lstrip("_").startswith(("pass", "pwd"))
     assigned = match["link"] != " "

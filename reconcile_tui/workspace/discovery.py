@@ -124,7 +124,7 @@ class _Discovery(Selection):
             folder = next(parent for parent in path.parents if is_folder(parent))
             pattern = path.relative_to(folder).as_posix()
         else:
-            problem = "is not a regular file." if path.exists() else "does not exist."
+            problem = "is not a regular file." if os.path.lexists(path) else "does not exist."
             raise self.refusal(name, problem, "Check the path: it is relative to the workspace.")
 
         def allowed(file: Path) -> bool:

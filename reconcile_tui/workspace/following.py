@@ -90,7 +90,7 @@ def _locate(selection: Selection, source: Source, reference: Reference, *, too_d
 
 
 def _bring_in(selection: Selection, source: Source, reference: Reference, file: Path) -> Source | None:
-    if added := selection.admit("runbook", file):
+    if selection.within(file) and (added := selection.admit("runbook", file)):
         why = f"{'imported' if reference.imported else 'pointed to'} by {source.path}"
         added = replace(added, why=why, agent=source.agent, scope=source.scope)
         selection.add("runbook", added)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from reconcile_tui.documents.globs import anywhere, escape, is_glob, matches
+from reconcile_tui.documents.globs import anywhere, escape, is_glob, matches, unescape
 from reconcile_tui.documents.paths import mentioned_paths
 from reconcile_tui.model import Source
 
@@ -23,7 +23,7 @@ def binds(runbook: Source, memo: Source, text: str) -> bool:
     """Whether a runbook's rules apply to a line of `memo` that reads `text`."""
     if not runbook.scope:
         return True
-    if any(_covers(runbook.scope, own.removesuffix("/**")) for own in memo.scope):
+    if any(_covers(runbook.scope, unescape(own.removesuffix("/**"))) for own in memo.scope):
         return True
     if any(_covers(runbook.scope, path) for path in _paths(text)):
         return True

@@ -40,7 +40,7 @@ def vanished(git: Git, root: Path, names: Collection[str], revision: str | None)
         paths = [path for path in deleted.matching(name) if path.startswith(prefix)]
         if prefix + name in paths:
             found[name] = prefix + name
-        elif len(paths) == 1 and (paths[0] in past.deleted or "/" in name):
+        elif paths and (paths[0] in past.deleted or "/" in name):  # the last to go
             found[name] = paths[0]
     # A file that was untracked on purpose, such as `.env`, lives on.
     untracked = ignored(
@@ -132,9 +132,10 @@ class _Past:
         homes = Counter(
             now.removesuffix(file[len(path) :])
             for file in last
-            if (now := self.name_today(file)) and now.endswith(file[len(path) :])
+            if (now := self.renames(commit).get(file)) and now.endswith(file[len(path) :])
         )
-        return commit, next((home for home, count in homes.items() if 2 * count > len(last)), None)
+        home = next((home for home, count in homes.items() if 2 * count > len(last)), None)
+        return commit, home if home and any(file.startswith(f"{home}/") for file in self.present) else None
 
     def name_today(self, path: str) -> str | None:
         passed = set()

@@ -10,16 +10,23 @@ from reconcile_tui.model import Context, Finding, Line
 from reconcile_tui.workspace.contents import Contents
 from reconcile_tui.workspace.vanished import Gone, vanished
 
-# The line knows that the file is gone, or tells of the past.
+# The line knows that the file is gone.
 _KNOWS = re.compile(
-    r"\b(?:remov(?:ed|al)|delet(?:ed|ion)|dropped|renam\w+|moved|relocated|replac(?:ed|es)|supersed\w+|retired"
-    r"|deprecated|obsolete|gone|no longer|no more|any ?more|former(?:ly)?|previously|used to|was|were|had"
-    r"|(?:merged|folded|split|consolidated|inlined) into|migrated|instead of|there is no|there's no"
-    r"|(?:not|n['’]t|never) (?:exist|re-?create|re-?add|restore|bring|create|commit|add)\w*)\b"
-    r"|→|->|=>|~~|削除|廃止|删除|удал[её]н|supprim[ée]|gel[öo]scht|entfernt|eliminad|removid",
+    r"\b(?:remov(?:ed|al)|delet(?:ed|ion)|dropped|renam\w+|moved|relocated|replac(?:ed|es)|supersed\w+"
+    r"|retired|deprecated|obsolete|legacy|gone|no longer|no more|any ?more|former(?:ly)?|previously|used to"
+    r"|(?:merged|folded|split|consolidated|inlined) into|migrated|there is no|there['’]s no)\b"
+    r"|(?:\bnot|n['’]t|\bnever) (?:exist|re-?create|re-?add|restore|bring|create|commit|add)"
+    r"|~~|削除|廃止|删除|удал[её]н|supprim[ée]|gel[öo]scht|entfernt|eliminad|removid",
     re.IGNORECASE,
 )
-_JUST_BEFORE = re.compile(r"\b(?:old|legacy|no|not|without|delete|remove|e\.g\.|such as|like)\W{1,4}$", re.I)
+# These words say so only right beside the name.
+_JUST_BEFORE = re.compile(
+    r"\b(?:old|no|not|without|delete|remove|instead of|was(?: in| at)?|had|e\.g|such as|like)\W{1,4}$", re.I
+)
+_JUST_AFTER = re.compile(r"\S*(?: \S+)? ?(?:→|->|=>|\b(?:was|were|had|became|is now)\b)", re.IGNORECASE)
+_ELSEWHERE = re.compile(
+    r"\b(?:separate|another|other|different|upstream|sibling) (?:repo|repository|project)\b", re.IGNORECASE
+)
 _HISTORY_HEADING = re.compile(
     r"\b(?:history|changelog|completed|done|removed|deleted|recent changes|archived?)\b", re.IGNORECASE
 )
@@ -33,9 +40,14 @@ def dangling(contents: Contents, lines: Sequence[Line]) -> Iterator[Finding]:
     named = [(line, mentions) for line in lines if (mentions := mentioned_paths(line.text))]
     names = {_from_root(line, mention) for line, mentions in named for mention in mentions}
     gone = vanished(workspace.git, workspace.root, names, contents.revision)
-    for line, mentions in named if gone else ():
+    if not gone:
+        return
+    # A section about another repository names that repository's files.
+    foreign = {(line.path, line.context.headings) for line in lines if _ELSEWHERE.search(line.text)}
+    for line, mentions in named:
         dead = [(mention, gone[name]) for mention in mentions if (name := _from_root(line, mention)) in gone]
-        if dead and not _knows(line, dead):
+        dead = [(mention, file) for mention, file in dead if _can_mean(line, mention, file)]
+        if dead and (line.path, line.context.headings) not in foreign and not _knows(line, dead):
             yield _finding(line, dead)
 
 
@@ -43,6 +55,19 @@ def _from_root(line: Line, mention: Mention) -> str:
     if mention.path.startswith("../"):
         return posixpath.normpath(posixpath.join(posixpath.dirname(line.path), mention.path))
     return posixpath.normpath(mention.path)
+
+
+def _can_mean(line: Line, mention: Mention, gone: Gone) -> bool:
+    """`./run` is in the root or beside the memo, and is not `bin/run`."""
+    folders = ("", posixpath.dirname(line.path))
+    anchored = (posixpath.normpath(posixpath.join(folder, mention.path)) for folder in folders)
+    return not mention.path.startswith("./") or gone.path in anchored
+
+
+def _is_disowned(text: str, mention: Mention) -> bool:
+    end = mention.start + len(mention.path)
+    before, after = text[max(0, mention.start - 20) : mention.start], text[end : end + 60]
+    return bool(_JUST_BEFORE.search(before) or _JUST_AFTER.match(after))
 
 
 def _knows(line: Line, dead: list[tuple[Mention, Gone]]) -> bool:
@@ -53,7 +78,7 @@ def _knows(line: Line, dead: list[tuple[Mention, Gone]]) -> bool:
         _KNOWS.search(words)
         or _DONE.match(words)
         or _is_history(line.context)
-        or all(_JUST_BEFORE.search(line.text[max(0, at.start - 20) : at.start]) for at, _ in dead)
+        or all(_is_disowned(line.text, mention) for mention, _ in dead)
         or any(gone.now and gone.now in words for _, gone in dead)
     )
 

@@ -35,7 +35,7 @@ _SIGNS = (
         "a log",
         re.compile(
             r"\d\d:\d\d:\d\d[\d.,:+Z-]{0,16}\]?[ |-]{1,4}\[?(?i:trace|debug|info|warn|error|fatal)"
-            r"|(?:^|(?<=\n))\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d"
+            r"|(?<!\S)\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d"
             r"|(?<!\S)\[(?:DEBUG|INFO|WARN|WARNING|ERROR)\] |\bnpm (?:ERR!|WARN) |\blevel=(?:info|warn|error)"
         ),
         4,
@@ -58,7 +58,8 @@ _SIGNS = (
     ),
     _Sign("a diff", re.compile(r"diff --git a/|@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@"), 2, 1500),
 )
-_JSON_FIELD = re.compile(r'"[^"\n]{1,80}"\s*:')
+_ANY_SIGN = re.compile(r'[:"\[=]|@@|npm ')  # most notes have none of these
+_JSON_FIELD = re.compile(r'"[^"\n]{1,80}"\s*:|[\d"],\s*(?=\d|"[^"\n]{0,80}"\s*[,\]])')  # or a list's item
 _JSON_START = re.compile(r'[^{\[]{0,200}(?:\[\s*)?\{\s*"')
 _ENCODED = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{500}")
 
@@ -71,7 +72,7 @@ def is_state_dump(text: str) -> str | None:
 
 def _dump_name(text: str) -> str | None:
     sample = text[:_MOST_CHARACTERS]
-    for sign in _SIGNS if ":" in sample or len(sample) > 100 else ():
+    for sign in _SIGNS if _ANY_SIGN.search(sample) else ():
         count = len(sign.pattern.findall(sample))
         if count >= sign.times and len(sample) <= count * sign.spacing and sign.needs in sample.lower():
             return sign.name

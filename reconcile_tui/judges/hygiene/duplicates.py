@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
 
 from reconcile_tui.documents.secrets import MASK
 from reconcile_tui.judges.hygiene.sameness import gist
-from reconcile_tui.model import Context, Finding, Line
+from reconcile_tui.model import Finding, Line
 from reconcile_tui.workspace.contents import Contents
 
 _FEWEST_WORDS = 2
@@ -16,6 +15,7 @@ _NEGATIVE_HEADING = re.compile(
     re.IGNORECASE,
 )
 _FIELD = re.compile(r"[*_`]*[\w ()/-]{1,30}[*_`]*:[*_`]*\s")
+_LABELLED = re.compile(r"\*\*(?:why|how to apply|status|source|context|impact|result)\b", re.IGNORECASE)
 
 
 def duplicates(contents: Contents, lines: Sequence[Line]) -> Iterator[Finding]:
@@ -32,13 +32,19 @@ def duplicates(contents: Contents, lines: Sequence[Line]) -> Iterator[Finding]:
         (line.path, text) for line in contents.lines for text in (line.context.lead_in, *line.context.parents)
     }
     first: dict[Hashable, Line] = {}
+    introduced_at: dict[str, str] = {}
     for line in contents.lines:
-        if line.path not in readers or (line.path, line.text) in introductions or MASK in line.text:
+        if (line.path, line.text) in introductions:
+            introduced_at[line.text] = line.id
             continue
-        words = gist(line.text)
-        if len(words) < _FEWEST_WORDS:
+        words = gist(line.text) if line.path in readers and MASK not in line.text else ()
+        short = len(words) < _SELF_CONTAINED_WORDS
+        if len(words) < _FEWEST_WORDS or (short and _FIELD.match(line.text)):
             continue
-        earlier = first.setdefault((readers[line.path], words, _setting(line, len(words))), line)
+        # A child belongs to its own parent, even where another parent reads the same.
+        above = (line.context.lead_in, *line.context.parents)[-1]
+        key = readers[line.path], words, introduced_at.get(above), _setting(line, short=short)
+        earlier = first.setdefault(key, line)
         if earlier is not line and line.id in wanted:
             place = f"line {earlier.line}" if earlier.path == line.path else f"{earlier.path}:{earlier.line}"
             cause = f"repeats {earlier.path}:{earlier.line}"
@@ -47,14 +53,8 @@ def duplicates(contents: Contents, lines: Sequence[Line]) -> Iterator[Finding]:
             )
 
 
-def _setting(line: Line, words: int) -> Hashable:
+def _setting(line: Line, *, short: bool) -> Hashable:
     """The part of a line's surroundings that its meaning rests on."""
-    if words < _SELF_CONTAINED_WORDS or line.shape in ("fence", "row") or _FIELD.match(line.text):
+    if short or line.shape in ("fence", "row") or _LABELLED.match(line.text):
         return line.path, line.context
-    return _framing(line.context)
-
-
-@lru_cache(maxsize=4096)
-def _framing(context: Context) -> Hashable:
-    negated = any(_NEGATIVE_HEADING.search(heading) for heading in context.headings[-1:])
-    return negated, gist(context.lead_in), tuple(map(gist, context.parents))
+    return any(map(_NEGATIVE_HEADING.search, line.context.headings[-1:]))

@@ -16,24 +16,24 @@ _NEGATION = re.compile(r"\b(?:do not|don't|does not|doesn't|must not|mustn't|sho
 _PREAMBLE = re.compile(
     r"^\W*(?:(?:note|reminder|important|remember)\W*:|(?:remember|make sure|be sure) to\b)"
 )
+_CAPITAL_FLAG = re.compile(r"(?<![\w-])-[A-Z]\b")  # `-D` is not `-d`
 _FILLER = frozenset(("the", "an", "please", "always", "just", "really", "also", "that"))
 _LONGEST_WORD = 40
 
 
 def same_wording(one: str, other: str) -> bool:
-    return normalise(one) == normalise(other) or () != gist(one) == gist(other)
+    return one.split() == other.split() or () != gist(one) == gist(other)
 
 
 def gist(text: str) -> tuple[str, ...]:
     """The words that carry the meaning, without markup, case, articles or inflection."""
-    plain = _EMPHASIS.sub("", normalise(text).replace("’", "'"))
-    tokens = _TOKEN.findall(_NEGATION.sub("not", _PREAMBLE.sub("", plain)))
+    plain = _EMPHASIS.sub("", normalise(_CAPITAL_FLAG.sub(r"-\g<0>", text)).replace("’", "'"))
+    words: list[str] = []
+    for place, part in enumerate(_NEGATION.sub("not", _PREAMBLE.sub("", plain)).split("`")):
+        tokens = _TOKEN.findall(part)
+        words += tokens if place % 2 else [_root(token) for token in tokens if token not in _FILLER]
     # A last "a" is a name, as in "plan A".
-    return tuple(
-        _root(token)
-        for place, token in enumerate(tokens, 1)
-        if token not in _FILLER and (token != "a" or place == len(tokens))
-    )
+    return (*(word for word in words[:-1] if word != "a"), *words[-1:])
 
 
 @lru_cache(maxsize=1 << 16)

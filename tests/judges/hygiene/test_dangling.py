@@ -1,0 +1,100 @@
+from datetime import date
+
+import pytest
+
+from reconcile_tui.judges.hygiene.findings import hygiene_findings
+from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.workspace import open_workspace
+
+CODE = "".join(f"line {n}\n" for n in range(20))
+
+
+def dangling(root, at=None):
+    contents = load(open_workspace(root), at=at)
+    found = hygiene_findings(contents, contents.lines, {}, date(2031, 1, 1))
+    return [finding for finding in found if finding.kind == "dangling"]
+
+
+@pytest.fixture
+def project(repo):
+    old = ["tools/seed.py", "bin/run", "a/index.ts", ".env", "old/pkg/x.go"]
+    repo.commit({"AGENTS.md": "- Be brief.\n", "b/index.ts": "kept"} | {path: path for path in old})
+    repo.commit(dict.fromkeys(old) | {".gitignore": ".env\n"})
+    repo.git("clean", "-dfq")
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Run `python tools/seed.py --all` first.", "tools/seed.py"),
+        ("Seeding is in seed.py:41.", "tools/seed.py"),
+        ("Use ./tools/seed.py instead of make.", "tools/seed.py"),
+        ("[Seeding](tools/seed.py#L3) takes a minute → be patient.", "tools/seed.py"),
+        ("**a/index.ts**: the entry point", "a/index.ts"),
+        ("Handlers live in `old/pkg/`.", "old/pkg"),
+        ("初期化はtools/seed.pyで行う。", "tools/seed.py"),
+    ],
+)
+def test_a_file_that_git_once_had(project, text, cause):
+    project.write({"memo.md": f"- {text}\n"})
+    [finding] = dangling(project.root)
+    assert (finding.cause, finding.replacement) == (cause, None)
+    assert project.git("rev-parse", "--short=7", "HEAD") in finding.reason
+
+
+@pytest.mark.parametrize(
+    "memo",
+    [
+        "- Run tools/never.py.",
+        "- The entry point is index.ts.",
+        "- Keep keys in `.env`.",
+        "- Start it with ./run.",
+        "- See https://example.com/tools/seed.py, /tools/seed.py, ~/tools/seed.py and ${X}/tools/seed.py.",
+        "- Removed `tools/seed.py`; do not bring it back.",
+        "- `tools/seed.py` was slow.",
+        "- Use make, not tools/seed.py.",
+        "- It matches the legacy parser (`tools/seed.py:9`).",
+        "- Deleted files:\n  - tools/seed.py",
+        "## Completed\n\n- Wrote tools/seed.py.",
+        "The shop is a separate repo.\n\n- Its `seed.py` is fast.",
+    ],
+)
+def test_what_is_not_dangling(project, memo):
+    project.write({"memo.md": memo})
+    assert dangling(project.root) == []
+
+
+def test_the_new_name_is_offered_through_two_renames(repo):
+    memo = "- Run `src/seed.py:4` first.\n- Tests import seed.py.\n- Code goes in src/.\n"
+    start = repo.commit({"AGENTS.md": "- Be brief.\n", "src/seed.py": CODE, "src/a.py": "a", "memo.md": memo})
+    repo.git("mv", "src", "lib")
+    repo.commit()
+    repo.commit({"lib/seed.py": None, "lib/fill.py": CODE + "more\n"})
+    found = dangling(repo.root)
+    assert [finding.replacement for finding in found] == [
+        "Run `lib/fill.py:4` first.",
+        "Tests import fill.py.",
+        "Code goes in lib/.",
+    ]
+    assert [finding.cause for finding in found] == ["src/seed.py", "lib/seed.py", "src"]
+    assert dangling(repo.root, at=start) == []
+
+
+@pytest.mark.parametrize("staged", [True, False])
+def test_an_uncommitted_move_in_a_subfolder(repo, staged):
+    head = repo.commit(
+        {"w/AGENTS.md": "- Be brief.\n", "w/a/seed.py": CODE, "w/memo.md": "- Run a/seed.py.\n"}
+    )
+    repo.write({"w/a/seed.py": None, "w/b/seed.py": CODE})
+    if staged:
+        repo.git("add", "--all")
+    assert [finding.replacement for finding in dangling(repo.root / "w")] == ["Run b/seed.py."]
+    assert dangling(repo.root / "w", at=head) == []
+
+
+def test_a_file_that_comes_back_is_not_dangling(project):
+    project.commit({"memo.md": "- Run tools/seed.py.\n"})
+    assert len(dangling(project.root)) == 1
+    project.write({"tools/seed.py": "back"})
+    assert dangling(project.root) == []
