@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reconcile_tui.judges.model.graph import GRAPH, TENSORS, Floats, Graph, Weights
-from reconcile_tui.judges.model.store import LABELS, MAX_TOKENS, Progress, Task
+from reconcile_tui.judges.model.graph import TENSORS, Floats, Graph, Weights
+from reconcile_tui.judges.model.store import GRAPH, LABELS, MAX_TOKENS, Progress, Task
 
 Settings = Mapping[str, Any]
 
@@ -54,8 +54,8 @@ def convert(task: Task, settings: Settings, weights: Path, folder: Path, progres
     prefix, build = ("deberta", _deberta) if task == "inference" else ("bert", _bert)
     with (folder / TENSORS).open("wb") as tensors:
         graph = Graph(Weights(weights, prefix), tensors, settings["layer_norm_eps"])
-        outputs = build(graph, settings, progress)
-    (folder / GRAPH).write_bytes(graph.serialise(outputs))
+        result = build(graph, settings, progress)
+    (folder / GRAPH).write_bytes(graph.serialise(result))
 
 
 def _label_order(settings: Settings) -> list[int]:
@@ -65,10 +65,9 @@ def _label_order(settings: Settings) -> list[int]:
     return [places[name] for name in LABELS]
 
 
-def _split_heads(graph: Graph, value: str, settings: Settings, order: tuple[int, ...] = (0, 2, 1, 3)) -> str:
-    return graph.op(
-        "Transpose", graph.reshape(value, (0, 0, settings["num_attention_heads"], -1)), perm=order
-    )
+def _split_heads(graph: Graph, value: str, settings: Settings) -> str:
+    split = graph.reshape(value, (0, 0, settings["num_attention_heads"], -1))
+    return graph.op("Transpose", split, perm=(0, 2, 1, 3))
 
 
 def _finish_layer(graph: Graph, layer: str, hidden: str, scores: str, values: str, divisor: float) -> str:
@@ -89,7 +88,7 @@ def _positions(graph: Graph, ids: str) -> tuple[str, str]:
     return length, graph.op("Slice", numbers, graph.integers(0), length)
 
 
-def _bert(graph: Graph, settings: Settings, progress: Progress) -> dict[str, str]:
+def _bert(graph: Graph, settings: Settings, progress: Progress) -> str:
     ids = graph.input("ids", "batch", "tokens")
     hidden = graph.look_up("embeddings.word_embeddings", ids)
     hidden = graph.op(
@@ -102,16 +101,12 @@ def _bert(graph: Graph, settings: Settings, progress: Progress) -> dict[str, str
     divisor = math.sqrt(settings["hidden_size"] / settings["num_attention_heads"])
     for number in range(layers := settings["num_hidden_layers"]):
         layer = f"encoder.layer.{number}"
-        query, key, value = (
-            graph.dense(f"{layer}.attention.self.{part}", hidden) for part in ("query", "key", "value")
-        )
-        scores = graph.op(
-            "MatMul", _split_heads(graph, query, settings), _split_heads(graph, key, settings, (0, 2, 3, 1))
-        )
-        hidden = _finish_layer(graph, layer, hidden, scores, _split_heads(graph, value, settings), divisor)
+        names = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
+        query, key, value = (_split_heads(graph, graph.dense(name, hidden), settings) for name in names)
+        hidden = _finish_layer(graph, layer, hidden, graph.times_transposed(query, key), value, divisor)
         progress("Preparing the model", number + 1, layers)
     mean = graph.op("ReduceMean", hidden, axes=[1], keepdims=0)
-    return {"result": graph.op("LpNormalization", mean, axis=-1)}
+    return graph.op("LpNormalization", mean, axis=-1)
 
 
 def _distance_rows(settings: Settings) -> NDArray[np.int64]:
@@ -136,7 +131,7 @@ def _distance_vectors(weights: Weights, settings: Settings) -> Floats:
     return vectors
 
 
-def _deberta(graph: Graph, settings: Settings, progress: Progress) -> dict[str, str]:
+def _deberta(graph: Graph, settings: Settings, progress: Progress) -> str:
     ids = graph.input("ids", "batch", "tokens")
     heads, weights = settings["num_attention_heads"], graph.weights
     hidden = graph.normalise("embeddings.LayerNorm", graph.look_up("embeddings.word_embeddings", ids))
@@ -154,9 +149,9 @@ def _deberta(graph: Graph, settings: Settings, progress: Progress) -> dict[str, 
 
     def against_distances(tokens: str, projection: str, places: str) -> str:
         projected = vectors @ weights[f"{projection}.weight"].T + weights[f"{projection}.bias"]
-        table = graph.constant(projected.reshape(len(vectors), heads, -1).transpose(1, 2, 0))
-        window = graph.op("Slice", table, first, end, graph.integers(2))
-        return graph.op("GatherElements", graph.op("MatMul", tokens, window), places, axis=-1)
+        table = graph.constant(projected.reshape(len(vectors), heads, -1).transpose(1, 0, 2))
+        window = graph.op("Slice", table, first, end, graph.integers(1))
+        return graph.op("GatherElements", graph.times_transposed(tokens, window), places, axis=-1)
 
     divisor = math.sqrt(3 * settings["hidden_size"] / heads)
     for number in range(layers := settings["num_hidden_layers"]):
@@ -165,7 +160,7 @@ def _deberta(graph: Graph, settings: Settings, progress: Progress) -> dict[str, 
         query, key, value = (_split_heads(graph, graph.dense(name, hidden), settings) for name in names)
         scores = graph.op(
             "Sum",
-            graph.op("MatMul", query, graph.op("Transpose", key, perm=(0, 1, 3, 2))),
+            graph.times_transposed(query, key),
             against_distances(query, names[1], by_query),
             graph.op("Transpose", against_distances(key, names[0], by_key), perm=(0, 1, 3, 2)),
         )
@@ -176,7 +171,4 @@ def _deberta(graph: Graph, settings: Settings, progress: Progress) -> dict[str, 
         progress("Preparing the model", number + 1, layers)
     pooled = graph.gelu(graph.exact_dense("pooler.dense", graph.reshape(hidden, (0, -1))))
     logits = graph.exact_dense("classifier", pooled)
-    return {
-        "result": graph.op("Gather", logits, graph.integers(*_label_order(settings)), axis=1),
-        "state": hidden,
-    }
+    return graph.op("Gather", logits, graph.integers(*_label_order(settings)), axis=1)

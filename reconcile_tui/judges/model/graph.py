@@ -1,6 +1,6 @@
 """An ONNX graph with int8 weights, written one tensor at a time so that a large model needs little memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,7 +11,6 @@ from safetensors import safe_open
 
 Floats = NDArray[np.float32]
 
-GRAPH = "model.onnx"
 TENSORS = "model.data"
 _PAGE = 65536  # the runtime maps a tensor instead of copying it if it starts on this boundary
 _INLINE_BYTES = 4096
@@ -103,6 +102,9 @@ class Graph:
     def gelu(self, value: str) -> str:
         return self.op("Gelu", value, domain=_RUNTIME_OPERATORS)
 
+    def times_transposed(self, left: str, right: str) -> str:
+        return self.op("FusedMatMul", left, right, transB=1, domain=_RUNTIME_OPERATORS)
+
     def exact_dense(self, layer: str, value: str) -> str:
         product = self.op("MatMul", value, self.constant(self.weights[f"{layer}.weight"].T))
         return self.op("Add", product, self.constant(self.weights[f"{layer}.bias"]))
@@ -131,12 +133,8 @@ class Graph:
             )
         return self._quantised[value]
 
-    def serialise(self, outputs: Mapping[str, str]) -> bytes:
-        nodes = [
-            *self._nodes,
-            *(helper.make_node("Identity", [value], [name]) for name, value in outputs.items()),
-        ]
-        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
-        graph = helper.make_graph(nodes, "encoder", self._inputs, results, self._constants)
+    def serialise(self, result: str) -> bytes:
+        outputs = [helper.make_tensor_value_info(result, TensorProto.FLOAT, None)]
+        graph = helper.make_graph(self._nodes, "encoder", self._inputs, outputs, self._constants)
         operators = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPERATORS, 1)]
         return bytes(helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString())

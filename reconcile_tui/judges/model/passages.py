@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reconcile_tui.documents.items import cells
+from reconcile_tui.judges.rules.claims import needs_approval, read_claims
 from reconcile_tui.model import Line, Rule
 
 _MOST_CHARACTERS = 6000  # of one item
 _PASSAGE_WORDS = 26  # neighbouring sentences stay together up to this; time grows with every token
-_MOST_WORDS = 48  # of one sentence
+_MOST_WORDS = 48  # of a sentence, and of a line that is read whole
 _INTRODUCTION_WORDS = 12
 _FRAGMENT_WORDS = 5  # an item this short says little without its heading
 
@@ -42,16 +43,21 @@ def passages(item: Line | Rule) -> list[str]:
     if item.shape == "fence":
         parts = list(_commands(text))
     else:
-        parts = list(_runs(plain(_row(text, item.context.columns) if item.shape == "row" else text)))
-    return list(dict.fromkeys(_introduction(item, part) + part for part in parts if re.search(r"\w", part)))
+        prose = plain(_row(text, item.context.columns) if item.shape == "row" else text)
+        whole = isinstance(item, Line) and len(prose.split()) <= _MOST_WORDS
+        parts = [prose] if whole else list(_runs(prose))
+    governed = needs_approval(item.context) or any(claim.under_ban for claim in read_claims(item)[:1])
+    texts = (_introduction(item, part, governed) + part for part in parts if re.search(r"\w", part))
+    return list(dict.fromkeys(texts))
 
 
-def _introduction(item: Line | Rule, part: str) -> str:
+def _introduction(item: Line | Rule, part: str, governed: bool) -> str:
+    """`governed`: what stands above the item bans it, or makes it need approval."""
     context = item.context
     lead = plain(context.parents[-1] if context.parents else context.lead_in)
-    if not lead.endswith(":") and len(lead.split()) > _FRAGMENT_WORDS:
+    if not (governed or lead.endswith(":")) and len(lead.split()) > _FRAGMENT_WORDS:
         lead = ""
-    if not lead and context.headings and len(part.split()) <= _FRAGMENT_WORDS:
+    if not lead and context.headings and (governed or len(part.split()) <= _FRAGMENT_WORDS):
         lead = plain(context.headings[-1])
     words = _SENTENCE_END.split(lead)[-1].rstrip(":.").split()[-_INTRODUCTION_WORDS:]
     return " ".join(words) + ": " if words else ""

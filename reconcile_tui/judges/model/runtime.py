@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from reconcile_tui.judges.model.reader import Text
-from reconcile_tui.judges.model.store import MAX_TOKENS, TOKENIZER, Model
+from reconcile_tui.judges.model.store import GRAPH, MAX_TOKENS, TOKENIZER, Model
 
 _BATCH_TOKENS = 160  # larger batches are no faster, and leave a core idle at the end
 _MAX_CHARACTERS = 16 * MAX_TOKENS  # what lies beyond would be tokenised only to be cut off
@@ -32,7 +32,7 @@ class Encoder:
             tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
             self._tokenizer = tokenizer.compile()
             self._session = onnxruntime.InferenceSession(
-                folder / "model.onnx", options, providers=["CPUExecutionProvider"]
+                folder / GRAPH, options, providers=["CPUExecutionProvider"]
             )
         except Exception as error:  # neither library has a base class for its errors
             raise model.unusable(error) from None
@@ -59,7 +59,7 @@ class Encoder:
 
     def _run(self, batch: list[list[int]]) -> NDArray[np.float32]:
         try:
-            result: NDArray[np.float32] = self._session.run(["result"], {"ids": np.array(batch, np.int64)})[0]
+            result: NDArray[np.float32] = self._session.run(None, {"ids": np.array(batch, np.int64)})[0]
         except Exception as error:
             raise self._model.unusable(error) from None
         if not np.isfinite(result).all():

@@ -18,8 +18,9 @@ Progress = Callable[[str, int, int], None]  # what is being done, how much is do
 Task = Literal["inference", "embedding"]
 
 LABELS = ("entailment", "neutral", "contradiction")
-MAX_TOKENS = 128
+MAX_TOKENS = 160
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+GRAPH = "model.onnx"
 INFERENCE_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # The combiner's weights were fitted to these very revisions.
@@ -27,7 +28,7 @@ REVISIONS = {
     INFERENCE_MODEL: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
     EMBEDDING_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
-_GRAPH_FORMAT = "1"  # raise it when a change to the graphs changes their results
+_GRAPH_FORMAT = "2"  # raise it when a change to the graphs changes their results
 _SIZES = "sizes.json"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _PACKAGES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")

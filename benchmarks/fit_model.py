@@ -1,0 +1,172 @@
+"""Fit the model judge's weights, and score them on each case with that case left out of the fit.
+
+    python benchmarks/fit_model.py CASES... [--write] [--errors] [--model NAME]
+
+Run it after any change to the rules judge. CASES are as for fit_rules.py. Needs the model extra.
+The models' answers are cached, so only the first run is slow.
+"""
+
+import argparse
+import json
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from fit_rules import Bags, Row, calibration, examine, figures, logistic, verdict
+from labelled import folder_cases, short_cases
+
+from reconcile_tui.judges.model.leads import Brief, Lead, briefs
+from reconcile_tui.judges.model.reader import Reader, Vectors
+from reconcile_tui.judges.model.shelf import Shelf
+from reconcile_tui.judges.model.store import EMBEDDING_MODEL, INFERENCE_MODEL, find_model
+from reconcile_tui.judges.model.verdicts import WEIGHTS_FILE, kinds_of, weigh, with_answer, worth_reading
+from reconcile_tui.judges.rules.fitted import Features, Weights
+from reconcile_tui.judges.rules.judge import scored
+from reconcile_tui.model import VERDICTS, Finding, Rule
+
+# Each feature's prior. A weight keeps its prior's sign, or is dropped; 0 leaves the sign open.
+NEAR = {"bias": 0, "cosine": 0.1, "words": 0.1, "behind": -0.1, "line_share": 0, "rule_share": 0, "length": 0}
+ASIDE = {"story": -2, "elsewhere": -2, "stale": -0.1}
+CLASHES = {**NEAR, **ASIDE, "clashes": 1, "repeats": 0, "repeats_any": 0}
+REPEATS = {**NEAR, **ASIDE, "clashes": -0.1, "repeats": 0.5, "repeats_any": 0.5}
+PRIORS = {
+    "maybe contradicting": CLASHES,
+    "maybe absorbed": REPEATS,
+    "contradicting": {**CLASHES, "contradicts": 1, "contradicts_odds": 1, "entails": -1},
+    "absorbed": {**REPEATS, "entails": 1, "entails_odds": 1, "contradicts": -1},
+    "stale": {"bias": 0, "stale": 1, "old_cosine": 0.1, "cosine": -0.1, "survives": -0.1},
+}
+SHORT_CARE = 0.3  # the short runbooks were written to show the rules judge's features
+
+Bag = list[tuple[Rule, Features]]
+
+
+class Briefed(NamedTuple):
+    row: Row
+    brief: Brief
+
+
+class Answers(dict[tuple[str, str], Vectors]):
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def cover(self, leads: Sequence[Sequence[Lead]]) -> None:
+        pairs = [lead.pair for own in leads for lead in own if lead.pair not in self]
+        self.update(zip(pairs, self._reader.read(pairs), strict=True))
+
+
+def brief_all(rows: Sequence[Row], embedder: Reader | None) -> list[Briefed]:
+    """The rules judge speaks on each case as it would if it had not been fitted on that case."""
+    bags = {kind: Bags(rows, kind) for kind in VERDICTS}
+    result = []
+    for name, group in groupby(rows, lambda row: row.case.name):
+        own, weights = list(group), {kind: bags[kind].fit(name) for kind in bags}
+        examined = [(row.evidence, scored(row.evidence.candidates, weights)) for row in own]
+        result += map(Briefed, own, briefs(examined, Shelf(own[0].case.rules, embedder)))
+    return result
+
+
+def fit_one(name: str, lines: Sequence[tuple[Row, Bag]], *, likeliest: bool) -> dict[str, float]:
+    """With `likeliest`, a line's likeliest candidate stands for it; otherwise each candidate counts."""
+    kind, names = name.removeprefix("maybe "), list(PRIORS[name])
+    prior = np.array(list(PRIORS[name].values()), float)
+    bags, truth, care = [], [], []
+    for row, bag in lines:
+        right = row.example.label == kind
+        kept = [
+            [{"bias": 1, **features}[feature] for feature in names]
+            for rule, features in bag
+            if not right or row.example.cites(rule)
+        ]
+        hidden = kind == "stale" and row.example.label in VERDICTS[:2]  # often both are true
+        for part in [kept] if likeliest or right else [[each] for each in kept]:
+            if part:
+                bags.append(np.array(part, float))
+                truth.append(right)
+                care.append((SHORT_CARE if row.case.short else 1.0) * (0.3 if hidden else 1.0))
+    weights = prior
+    for _ in range(3):
+        chosen = np.array([bag[(bag @ weights).argmax()] for bag in bags])
+        weights = logistic(chosen, np.array(truth, float), np.array(care), prior)
+    return {feature: round(float(weight), 2) for feature, weight in zip(names, weights, strict=True)}
+
+
+def fit(lines: Sequence[Briefed], answers: Answers) -> Weights:
+    weights = {}
+    for kind in VERDICTS[:2]:
+        bags = [
+            (row, [(lead.passage.rule, lead.features) for lead in brief.leads])
+            for row, brief in lines
+            if kind in kinds_of(brief)
+        ]
+        weights[f"maybe {kind}"] = fit_one(f"maybe {kind}", bags, likeliest=False)
+    chosen = [worth_reading(brief, weights) for _, brief in lines]
+    answers.cover(chosen)
+    for kind in VERDICTS[:2]:
+        bags = [
+            (row, [(lead.passage.rule, with_answer(lead, answers[lead.pair])) for lead in leads])
+            for (row, brief), leads in zip(lines, chosen, strict=True)
+            if kind in kinds_of(brief)
+        ]
+        weights[kind] = fit_one(kind, bags, likeliest=True)
+    bags = [(row, [(found.passage.rule, found.features) for found in brief.stale]) for row, brief in lines]
+    weights["stale"] = fit_one("stale", bags, likeliest=True)
+    return weights
+
+
+def rule_on(lines: Sequence[Briefed], weights: Weights, answers: Answers) -> list[Finding | None]:
+    chosen = [worth_reading(brief, weights) for _, brief in lines]
+    answers.cover(chosen)
+    return [
+        row.examiner.conclude(row.evidence, weigh(brief, leads, answers, weights, row.examiner.book))
+        for (row, brief), leads in zip(lines, chosen, strict=True)
+    ]
+
+
+def report(lines: Sequence[Briefed], weights: Weights, answers: Answers, errors: bool) -> None:
+    results = []
+    for name, group in groupby(
+        lines, lambda line: "short runbooks" if line.row.case.short else line.row.case.name
+    ):
+        own = list(group)
+        others = [line for line in lines if line.row.case.name not in {row.case.name for row, _ in own}]
+        for (row, _), finding in zip(own, rule_on(own, fit(others, answers), answers), strict=True):
+            results.append((row, finding))
+            if errors and verdict(finding) != row.example.label:
+                print(f"{name}: {row.example.label} judged {verdict(finding)}: {row.example.line.text}")
+                if finding and finding.kind != "fresh":
+                    print(f"    {finding.kind} {finding.confidence}: {finding.reason}")
+    for title, short in (("cases", False), ("short runbooks", True)):
+        part = [(row.example, finding) for row, finding in results if row.case.short == short]
+        print(f"  {title}: {figures(part)}\n    confidence {calibration(part)}")
+    pairs = [len(worth_reading(brief, weights)) for row, brief in lines if not row.case.short]
+    print(f"  {sum(pairs) / len(pairs):.2f} pairs a line")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("cases", nargs="+", type=Path)
+    parser.add_argument("--write", action="store_true", help="save the weights fitted on all cases")
+    parser.add_argument("--errors", action="store_true", help="list each line judged wrongly")
+    parser.add_argument("--model", default=INFERENCE_MODEL, help="another NLI model, to compare")
+    arguments = parser.parse_args()
+    cases = list(folder_cases(arguments.cases))
+    if not cases:
+        parser.error("no cases in those folders")
+    rows = examine([*cases, *short_cases()])
+    answers = Answers(Reader(find_model("inference", arguments.model, may_download=True)))
+    embedder = Reader(find_model("embedding", EMBEDDING_MODEL, may_download=True))
+    weights = {}
+    for search, reader in (("by meaning", embedder), ("by words", None)):
+        print(f"search {search}")
+        lines = brief_all(rows, reader)
+        weights[search] = fit(lines, answers)
+        report(lines, weights[search], answers, arguments.errors and reader is not None)
+    if arguments.write:
+        WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+"""What is known of a line before the NLI model reads it: the rules judge's opinion, and near passages."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reconcile_tui.judges.model.passages import Passage, passages, plain
+from reconcile_tui.judges.model.reader import Vectors
+from reconcile_tui.judges.model.shelf import Near, Shelf
+from reconcile_tui.judges.rules.evidence import Candidate, Evidence
+from reconcile_tui.judges.rules.fitted import Features
+from reconcile_tui.judges.rules.judge import Scored
+from reconcile_tui.model import Kind, Rule
+
+_MOST_PARTS = 6  # of a long line
+_SUSPECTED = 0.05  # a rule that the rules judge suspects this much is a lead, however far it seems
+_LEAST = 0.02  # confidences are told apart down to this
+
+
+class Lead(NamedTuple):
+    """A passage that a line might contradict or repeat."""
+
+    passage: Passage
+    said: str  # the line, or a part of a long one
+    features: Features
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.passage.text, self.said
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    evidence: Evidence
+    opinions: Sequence[Scored]  # the rules judge's
+    whole: bool  # the line is short enough to be read in one piece
+    leads: list[Lead]
+    stale: list[Candidate]  # the rules judge's, with our features
+
+
+def briefs(examined: Sequence[tuple[Evidence, Sequence[Scored]]], shelf: Shelf) -> list[Brief]:
+    """Several lines at once, so that their texts are embedded together."""
+    parts = [passages(evidence.statement.line)[:_MOST_PARTS] for evidence, _ in examined]
+    texts = [text for own in parts for text in own]
+    texts += [_old_text(found) for _, opinions in examined for _, found in opinions if found.kind == "stale"]
+    vectors = dict(zip(texts, shelf.embed(texts), strict=True))
+    result = []
+    for (evidence, opinions), own in zip(examined, parts, strict=True):
+        suspected = [found.passage.rule for p, found in opinions if p >= _SUSPECTED and found.kind != "stale"]
+        leads = [
+            Lead(near.passage, said, _features(near, said, evidence, opinions))
+            for said in own
+            for near in shelf.nearest(said, vectors[said], suspected)
+        ]
+        stale = [
+            found._replace(
+                features=_stale_features(
+                    p, vectors[_old_text(found)], [vectors[t] for t in own], leads, shelf
+                )
+            )
+            for p, found in opinions
+            if found.kind == "stale"
+        ]
+        result.append(Brief(evidence, opinions, len(own) == 1, leads, stale))
+    return result
+
+
+def _old_text(candidate: Candidate) -> str:
+    return Passage(candidate.passage.rule, plain(candidate.passage.claim.text)).with_heading
+
+
+def _opinion(opinions: Sequence[Scored], kind: Kind, rule: Rule | None = None) -> float:
+    return max(
+        (p for p, found in opinions if found.kind == kind and rule in (None, found.passage.rule)), default=0.0
+    )
+
+
+def _odds(confidence: float) -> float:
+    """Log odds, scaled to run from 0 to 2."""
+    held = min(max(confidence, _LEAST), 1 - _LEAST)
+    return 1 + math.log(held / (1 - held)) / math.log((1 - _LEAST) / _LEAST)
+
+
+def _features(near: Near, said: str, evidence: Evidence, opinions: Sequence[Scored]) -> Features:
+    statement, rule = evidence.statement, near.passage.rule
+    match = next((found for found in evidence.matches if found.passage.rule is rule), None)
+    return {
+        "cosine": 4 * near.cosine,
+        "words": 2 * near.words,
+        "behind": 4 * near.behind,
+        "line_share": 2 * match.around / statement.total if match else 0.0,
+        "rule_share": 2 * match.shared / match.passage.total if match else 0.0,
+        "length": math.log(min(max(len(said.split()), 8), 32) / 16),
+        "story": float(statement.story),
+        "elsewhere": float(statement.elsewhere),
+        "clashes": _odds(_opinion(opinions, "contradicting", rule)),
+        "repeats": _odds(_opinion(opinions, "absorbed", rule)),
+        "repeats_any": _odds(_opinion(opinions, "absorbed")),
+        "stale": _opinion(opinions, "stale"),
+    }
+
+
+def _stale_features(
+    confidence: float, old: Vectors, said: Sequence[Vectors], leads: Sequence[Lead], shelf: Shelf
+) -> Features:
+    return {
+        "stale": 2 * _odds(confidence),
+        "old_cosine": 4 * max((float((old * vector).sum()) for vector in said), default=0.0),
+        "cosine": max((lead.features["cosine"] for lead in leads), default=0.0),
+        "survives": 4 * float(shelf.cosines(old).max()) if leads else 0.0,
+    }
