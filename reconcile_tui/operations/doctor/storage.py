@@ -1,0 +1,102 @@
+"""Runbooks, memos and blocks that exist only on this machine."""
+
+from collections.abc import Iterator
+
+from reconcile_tui.documents.secrets import find_secrets
+from reconcile_tui.operations.doctor.risk import Command, Risk, RiskKind, Shell, shown
+from reconcile_tui.operations.persistence import is_block, kept_paths, outdated_copies, unsaved_files
+from reconcile_tui.workspace import survival
+from reconcile_tui.workspace.files import read_document
+from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.lives import unfinished
+from reconcile_tui.workspace.places import CHAIN, chain_folder
+from reconcile_tui.workspace.workspace import Workspace
+
+_STATES = {
+    "new": "It has never been committed.",
+    "changed": "It has changes that are not committed.",
+    "deleted": "Its deletion is not committed.",
+    "ignored": "Git ignores it, so only reconcile will commit it.",
+}
+
+
+def storage_risks(workspace: Workspace, shell: Shell) -> Iterator[Risk]:
+    if git := workspace.git:
+        paths = kept_paths(workspace, git)
+        yield from _uncommitted(workspace, git, paths, shell)
+        yield from _unpushed(workspace, git, paths, shell)
+    else:
+        shared = [path for path, source in workspace.sources.items() if not source.private]
+        fix = shell.all_of(shell.git("init"), shell.reconcile("save"))
+        for path in shared + [CHAIN] * chain_folder(workspace.root).exists():
+            yield Risk("outside-git", path, "This folder is not in a git repository.", fix)
+    yield from _private(workspace, shell)
+    for life in unfinished(workspace):
+        reason = f"Worker {life.worker} started at {life.started[:19]}Z, and its end was never recorded."
+        yield Risk("unfinished-worker", CHAIN, reason, shell.reconcile("save"))
+
+
+def _uncommitted(workspace: Workspace, git: Git, paths: set[str], shell: Shell) -> Iterator[Risk]:
+    chain = chain_folder(workspace.root).resolve()
+    for name, state in unsaved_files(workspace, git, paths).items():
+        path, file = shown(workspace, git.top / name), git.top / name
+        reason, fix = _STATES[state], shell.reconcile("save")
+        if state == "deleted" and is_block(file, chain):
+            reason = "This block was deleted, which breaks the chain."
+            fix = shell.git("restore", "--source=HEAD", "--staged", "--worktree", "--", name)
+        elif path in workspace.sources and find_secrets(read_document(path, file).text):
+            reason += " It holds a secret: move that somewhere safe first, since the fix masks it."
+            fix = shell.reconcile("save", f"--mask={path}")
+        yield Risk("ignored" if state == "ignored" else "uncommitted", path, reason, fix)
+
+
+def _unpushed(workspace: Workspace, git: Git, paths: set[str], shell: Shell) -> Iterator[Risk]:
+    if not survival.has_remote(git):
+        reason = "The repository has no remote, so every commit is only on this machine."
+        remote = shell.git("remote", "add", "origin", shell.asked("URL", "the URL of an empty repository"))
+        yield Risk("no-remote", ".", reason, shell.all_of(remote, _push(git, shell)))
+    elif names := survival.unpushed(git, paths):
+        fix = _push(git, shell)
+        for name in names:
+            yield Risk(
+                "unpushed", shown(workspace, git.top / name), "It is committed, but on no remote.", fix
+            )
+
+
+def _push(git: Git, shell: Shell) -> Command:
+    steps = []
+    if git.branch is None:
+        steps.append(shell.git("switch", "--create", f"saved-{(git.resolve() or '')[:7]}", top=git.top))
+    elif (upstream := survival.upstream_ahead(git)) and upstream.endswith(f"/{git.branch}"):
+        steps.append(shell.git("pull", "--rebase", "--autostash", top=git.top))
+    return shell.all_of(*steps, shell.reconcile("save", "--push"))
+
+
+def _private(workspace: Workspace, shell: Shell) -> Iterator[Risk]:
+    top = workspace.git.top if workspace.git else workspace.root
+    for path, copy in outdated_copies(workspace).items():
+        kind: RiskKind = "ignored" if workspace.sources[path].file.is_relative_to(top) else "outside-git"
+        where = "The repository leaves it out" if kind == "ignored" else "It is outside the repository"
+        state = "its private copy is out of date" if copy.before else "it has no private copy"
+        yield Risk(kind, path, f"{where}, and {state}.", shell.reconcile("save"))
+    if not (git := survival.private_repository(workspace.root)):
+        return
+    path = git.top.as_posix()
+    if survival.uncommitted(git, ["."]):
+        yield Risk("uncommitted", path, "The private repository has changes.", shell.reconcile("save"))
+    if not git.resolve():
+        return
+    push = shell.git("push", "--set-upstream", "origin", "HEAD", top=git.top)
+    if not survival.has_remote(git):
+        url = shell.asked("URL", "the URL of an empty private repository")
+        reason = "The repository that holds private memos and their chain has no remote."
+        yield Risk(
+            "no-remote",
+            path,
+            reason,
+            shell.all_of(shell.git("remote", "add", "origin", url, top=git.top), push),
+        )
+    elif survival.unpushed_commits(git, ["."]):
+        yield Risk(
+            "unpushed", path, "The private repository has commits that are on no remote.", _push(git, shell)
+        )
