@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import Repo
+from tests.support import MEMO, RUNBOOK, Repo
 
 settings.register_profile(
     "seeded",
@@ -40,3 +40,10 @@ def home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def repo(tmp_path):
     return Repo.create(tmp_path / "project")
+
+
+@pytest.fixture
+def game(repo):
+    """Memo lines 3 to 7 are contradicting, absorbed, stale, behind and up to date."""
+    repo.commit({"runbook.yaml": RUNBOOK, "memo.md": MEMO}, "Start")
+    return repo

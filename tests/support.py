@@ -82,3 +82,34 @@ class Repo:
             if file.is_file() and ".git" not in file.relative_to(self.root).parts
         }
         return files, self.git("rev-list", "--all"), self.git("ls-files", "--stage")
+
+
+RUNBOOK = """\
+# Kept by ops.
+version: 1.2.0
+rules:
+  - id: branch
+    text: "Deploy only from the release branch."  # since the outage
+  - id: freeze
+    text: Never restart during a tournament.
+changelog:
+  - id: cl-1
+    version: 1.1.0
+    change: changed
+    rule: branch
+    was: Deploy from the main branch.
+  - id: cl-2
+    version: 1.2.0
+    change: removed
+    rule: reboot
+    was: Reboot each realm nightly with `reboot.sh`.
+"""
+MEMO = """\
+# Memo
+
+- Deploy from the main branch. [rb 1.0.0 #branch]
+- Never restart during a tournament.
+- Run `reboot.sh` from the bastion host. [rb 1.1.0 cl-1 #reboot]
+- The texture packer is the slow step. [rb 1.1.0 cl-1]
+- Players write in Portuguese at weekends. [rb 1.2.0 cl-2]
+"""

@@ -10,6 +10,7 @@ from markdown_it.rules_block import StateBlock, html_block
 
 MAX_NESTING = 100
 _TAGS_ONLY = re.compile(r"(?:</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>\s*)+")
+_PASTED_MARKER = re.compile(r"(?m)^([ \t>]*(?:[-*+]|\d+[.)]|#{1,6}))\xa0")  # then a no-break space
 _SENTENCE = re.compile(r"\n|[.!\]]$|.{70}")
 
 
@@ -47,7 +48,7 @@ def _parser() -> MarkdownIt:
 
 def leaves(text: str) -> Iterator[Leaf]:
     """Raises RecursionError past `MAX_NESTING`, where the parser would drop the rest unseen."""
-    tokens = _parser().parse(text)
+    tokens = _parser().parse(_PASTED_MARKER.sub(r"\1 ", text) if "\xa0" in text else text)
     bullets: tuple[int, ...] = ()
     for index, token in enumerate(tokens):
         first, last = token.map or (0, 0)

@@ -14,6 +14,10 @@ _ENTRY_ID = re.compile(r"\[[A-Z]{2,5}-\d{6,8}-\w+\]")
 _LESSON_LABELS = {"learning", "action", "vulnerability", "prevention"}
 
 
+def is_delimited(text: str) -> bool:
+    return "§" in text and DELIMITER.search(text) is not None
+
+
 def delimited_entries(text: str) -> list[Item]:
     starts = line_starts(text)
     borders = [0, *(edge for found in DELIMITER.finditer(text) for edge in found.span()), len(text)]

@@ -205,6 +205,9 @@ def _separate_notes(leaf: Leaf) -> Iterator[Leaf]:
     """People write one note a line with no blank between; a label, a mark or a stamp shows where."""
     lines = leaf.content.split("\n")
     begin = 0
+    if leaf.bullets and len(lines) > 1 and _ENDS_IN_STAMP.match(lines[0]):  # the stamp of a fence above
+        yield _part(leaf, lines, 0, 1)
+        begin = 1
     for index in range(1, len(lines) if not leaf.bullets and "<!--" not in lines[0][:4] else 0):
         line = lines[index].strip()
         if _OWN_LINE.match(line) or _ENDS_IN_STAMP.search(lines[index - 1].rstrip()[-1100:]):

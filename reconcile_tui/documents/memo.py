@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import lru_cache
 
-from reconcile_tui.documents.entries import DELIMITER, delimited_entries, with_entries
+from reconcile_tui.documents.entries import delimited_entries, is_delimited, with_entries
 from reconcile_tui.documents.items import Item
 from reconcile_tui.documents.markdown import read_outline
 from reconcile_tui.documents.secrets import mask
@@ -12,7 +12,7 @@ from reconcile_tui.model import Context, Finding, Kind, Line, Rule
 
 
 def read_items(path: str, text: str) -> list[Item]:
-    if "§" in text and DELIMITER.search(text):
+    if is_delimited(text):
         return delimited_entries(text)
     return with_entries(text, read_outline(path, text))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from reconcile_tui.documents.entries import delimited_entries, is_delimited
 from reconcile_tui.documents.items import Item, cells
 from reconcile_tui.documents.markdown import read_outline
 from reconcile_tui.documents.memo import read_items
@@ -32,6 +33,8 @@ def edit_items(
 
     No edit may concern the family of a retired item. UnsafeEditError carries the line of the item at fault.
     """
+    if read is read_items and is_delimited(text):  # and it stays so when its last delimiter goes
+        read = _delimited_items
     items = read(path, text)
     edits = sorted(edits, key=lambda edit: edit.item.start, reverse=True)
     steps, result = [], text
@@ -62,6 +65,10 @@ def retire(path: str, text: str, item: Item) -> list[Splice]:
 def rewrite(path: str, text: str, item: Item, wording: str) -> list[Splice]:
     """For an item of `read_outline`, such as a rule."""
     return edit_items(path, text, [Edit(item, wording=wording)], _outline_items)[0][1]
+
+
+def _delimited_items(path: str, text: str) -> list[Item]:
+    return delimited_entries(text)
 
 
 def _outline_items(path: str, text: str) -> list[Item]:

@@ -1,4 +1,4 @@
-"""What a stamp alone proves, whichever judge is asked."""
+"""What stamps and the changelog alone prove, whichever judge is asked."""
 
 from collections.abc import Mapping
 
@@ -25,6 +25,15 @@ def stale_by_stamp(line: Line, rules: Mapping[tuple[str, str], Rule], known: set
             reason = f"Its stamp names #{name}, which the runbook no longer has in that wording."
             return Finding("stale", line, reason, 0.8, suggested_loser="memo", cause=f"#{name}")
     return None
+
+
+def absorbed_by_entry(line: Line, change: Change, rules: Mapping[tuple[str, str], Rule]) -> Finding | None:
+    """`change` lists the line under `absorbs`. That holds for as long as its rule stands."""
+    rule = rules.get((change.path, change.rule or ""))
+    if change.rule and not rule:
+        return None
+    reason = f"Changelog entry {change.id} says that the runbook took this line over."
+    return Finding("absorbed", line, reason, 1.0, rule, "memo", change=change, cause=cause_of(change))
 
 
 def _alters(change: Change) -> bool:

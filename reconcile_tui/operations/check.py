@@ -14,7 +14,7 @@ from reconcile_tui.documents.text import plural
 from reconcile_tui.judges.base import Ruling
 from reconcile_tui.judges.choose import Progress, choose_judge
 from reconcile_tui.judges.hygiene.findings import hygiene_findings
-from reconcile_tui.judges.stamped import stale_by_stamp
+from reconcile_tui.judges.stamped import absorbed_by_entry, stale_by_stamp
 from reconcile_tui.model import FINDING_KINDS, VERDICTS, Finding, Line
 from reconcile_tui.operations.blocks import standing
 from reconcile_tui.workspace.contents import Contents
@@ -85,11 +85,16 @@ class Check:
             warnings += ruling.warnings
         least = self.contents.workspace.config.min_confidence
         verdicts = {key: finding for key, finding in ruled.items() if finding.kind in VERDICTS}
-        for key, stale in self._stale_by_stamp.items():
-            if key not in verdicts or verdicts[key].confidence < least:
-                verdicts[key] = replace(stale, judge=judge)
-            elif verdicts[key].kind == "stale" and verdicts[key].confidence < stale.confidence:
-                verdicts[key] = replace(verdicts[key], confidence=stale.confidence)
+        for key, proven in self._proven.items():
+            given = verdicts.get(key)
+            if (
+                not given
+                or given.confidence < least
+                or VERDICTS.index(given.kind) > VERDICTS.index(proven.kind)
+            ):
+                verdicts[key] = replace(proven, judge=judge)
+            elif given.kind == proven.kind:
+                verdicts[key] = replace(given, confidence=max(given.confidence, proven.confidence))
         kept: list[Finding] = []
         sure: list[Finding] = []
         doubtful: list[Finding] = []
@@ -114,11 +119,18 @@ class Check:
         return FINDING_KINDS.index(finding.kind), -round(finding.confidence, 2), line.path, line.line
 
     @cached_property
-    def _stale_by_stamp(self) -> dict[str, Finding]:
+    def _proven(self) -> dict[str, Finding]:
+        """Verdicts that need no judge, by line id."""
         rules = self.contents.rules_by_id
-        past = (change.rule for runbook in self.contents.runbooks for change in runbook.changes)
-        known = {*(rule.id for rule in self.contents.rules), *filter(None, past)}
-        return {line.id: stale for line in self.lines if (stale := stale_by_stamp(line, rules, known))}
+        changes = [change for runbook in self.contents.runbooks for change in runbook.changes]
+        known = {*(rule.id for rule in self.contents.rules), *(change.rule or "" for change in changes)}
+        absorbing = {line_id: change for change in changes for line_id in change.absorbs}
+        proven = {}
+        for line in self.lines:
+            absorbed = absorbed_by_entry(line, absorbing[line.id], rules) if line.id in absorbing else None
+            if finding := absorbed or stale_by_stamp(line, rules, known):
+                proven[line.id] = finding
+        return proven
 
     @cached_property
     def _other_findings(self) -> list[Finding]:

@@ -12,6 +12,7 @@ from reconcile_tui.operations.resolve import Request
 
 _KEYS = {field_name(key): key for key in ("id", "lost", "text", "rule_text", "rule", "reason")}
 _PAIR = re.compile(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<other>\\.)", re.IGNORECASE)
+_CONTROL = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _SHAPE = 'Write {"decisions": [{"id": "3fa9c2d1", "lost": "memo"}]}; `reconcile schema plan` has the rest.'
 
 
@@ -45,11 +46,12 @@ def read_plan(path: str, text: str) -> list[Request]:
 
 
 def _as_yaml(text: str) -> str:
-    """YAML reads JSON, but for tabs and for characters that are escaped in two halves."""
+    """YAML reads JSON, but for tabs, some controls, and characters that are escaped in two halves."""
     try:
         json.loads(text)
     except (ValueError, RecursionError):
         return text
+    text = _CONTROL.sub(lambda found: json.dumps(found.group())[1:-1], text)
     return _PAIR.sub(
         lambda found: found["other"] or json.loads(f'"{found.group()}"'), text.replace("\t", " ")
     )

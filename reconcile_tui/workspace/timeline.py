@@ -62,7 +62,8 @@ class Timeline:
             waiting[change.rule].append(place)
         for change, step in made:
             places = waiting[change.rule]
-            told = next((place for place in places if _tells_of(logged[place], change)), None)
+            bumped = self._first[version_key(change.version)] is step
+            told = next((place for place in places if _tells_of(logged[place], change, bumped)), None)
             if told is None:
                 events.append(Event(change, step))
                 continue
@@ -146,10 +147,13 @@ class Timeline:
         return f"{path} never had a rule #{unknown[0]}." if unknown else None
 
 
-def _tells_of(entry: Change, made: Change) -> bool:
+def _tells_of(entry: Change, made: Change, bumped: bool) -> bool:
+    """`bumped`: the same commit raised the version, so an entry may quote the old rule loosely."""
     if entry.was and made.was and wording(entry.was) == wording(made.was):
         return True
-    return same_version(entry.version, made.version) and (entry.kind == made.kind or entry.was is None)
+    return same_version(entry.version, made.version) and (
+        bumped or (entry.was is None and entry.kind in (made.kind, "changed"))
+    )
 
 
 def _missed(made: Step | None, began: Step | None, origin: Step | None) -> bool:

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 
 from reconcile_tui.documents.rule_pairs import wording
@@ -42,7 +41,7 @@ def edit_runbook(
             kind = _edit_rule(draft, path, unit)
         except ReconcileError as error:
             raise SkipError(unit.decision, str(error)) from None
-        changes += [_entry(path, unit, kind, version, today)] if kind else []
+        changes += [_entry(path, unit, kind, version, today, _note(draft, unit))] if kind else []
     if not changes:
         return runbook, []
     patches = draft.splice(path, bump(path, draft.text(path), changes, version)) if runbook.declared else []
@@ -87,12 +86,17 @@ def _written(text: str, before: Sequence[Rule], after: Sequence[Rule]) -> Rule:
     return min(new or after, key=lambda rule: wording(rule) != normalise(text))
 
 
-def _entry(path: str, unit: Unit, kind: ChangeKind, version: str, today: date) -> Change:
+def _entry(path: str, unit: Unit, kind: ChangeKind, version: str, today: date, note: str) -> Change:
     rule = unit.rule_after or unit.rule
     assert rule
-    entry = Change(f"cl-{secrets.token_hex(3)}", path, version, kind, rule.id, date=today.isoformat())
-    usual = (
+    name, was = f"cl-{secrets.token_hex(3)}", None if kind == "added" else unit.rule
+    return Change(name, path, version, kind, rule.id, was, unit.rule_after, note, today.isoformat())
+
+
+def _note(draft: Draft, unit: Unit) -> str:
+    """The reason for a decision on a private line may quote it, so that stays out of the runbook."""
+    if unit.decision.reason and not (unit.line and draft.workspace.sources[unit.line.path].private):
+        return unit.decision.reason
+    return (
         "Taken from the memo." if unit.line and unit.decision.lost == "runbook" else "Lost in a garbage pass."
     )
-    was = None if kind == "added" else unit.rule
-    return replace(entry, was=was, now=unit.rule_after, note=unit.decision.reason or usual)
