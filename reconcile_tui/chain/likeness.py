@@ -38,7 +38,7 @@ def is_rewording(one: str, other: str) -> bool:
         and shared.issubset(long.terms)
         and (short.values, short.logic) == (long.values, long.logic)
         and all(
-            _objects(short.governed[word], shared) == _objects(long.governed[word], shared)
+            _agree(_objects(short.governed[word], shared), _objects(long.governed[word], shared))
             for word in short.governed.keys() & long.governed.keys()
         )
         and not _trade_places(short.terms, [term for term in long.terms if term in shared])
@@ -68,8 +68,12 @@ def _read(text: str) -> _Reading:
     return _Reading(tuple(dict.fromkeys(found)), frozenset(values), logic, dict(governed))
 
 
-def _objects(phrases: list[list[str]], shared: set[str]) -> set[str | None]:
-    return {next((term for term in phrase if term in shared), None) for phrase in phrases}
+def _objects(phrases: list[list[str]], shared: set[str]) -> set[str]:
+    return {found[0] for phrase in phrases if (found := [term for term in phrase if term in shared])}
+
+
+def _agree(one: set[str], other: set[str]) -> bool:
+    return one == other or not (one and other)
 
 
 def _trade_places(one: Sequence[str], other: Sequence[str]) -> bool:

@@ -63,7 +63,7 @@ def standing_of(folders: Iterable[Path]) -> Standing:
     rows = [rows[place] for place in story_order([row[:3] for row in rows])]
     rows = [row for row in rows if row.intact or row.name in accepted]
     undone = reverted([(row.name, row.ref, row.reverts) for row in rows if row.reverts])
-    kept: dict[str, bool] = {}
+    kept: dict[str, tuple[str, int]] = {}  # a keep key, to the key of its wording and its place
     checked, approved, endings = {}, {}, []
     for place, row in enumerate(rows):
         if row.name in undone or row.ref in undone:
@@ -74,10 +74,15 @@ def standing_of(folders: Iterable[Path]) -> Standing:
             elif fact[0] == "approved":
                 approved[fact[1]] = place
             elif fact[0] == "kept":
-                kept[fact[1]] = fact[2]
+                kept[fact[1]] = fact[2], place
+            elif fact[0] == "lost":
+                kept.pop(fact[1], None)
             else:
                 checked[fact[1]] = Checked(row.time, *fact[2:])
-    return Standing(frozenset(key for key in kept if kept[key]), checked, tuple(endings), approved)
+    # A keep does not outlive its line, which may have lost to a finding of another kind.
+    gone = {ending.key: ending.place for ending in endings if not ending.survivors}
+    keeps = frozenset(key for key, (wording, place) in kept.items() if gone.get(wording, -1) <= place)
+    return Standing(keeps, checked, tuple(endings), approved)
 
 
 def reverted(links: Sequence[tuple[str, str | None, Sequence[str]]]) -> set[str]:
@@ -118,7 +123,7 @@ def _rows(blocks: list[Block]) -> list[_Row]:
     ]
 
 
-def ends(decision: Fields, side: str) -> bool:
+def _ends(decision: Fields, side: str) -> bool:
     """Whether the decision's "line" or "rule" lost its wording. A duplicate's lives on in its twin."""
     part = part_of(decision, side)
     before, after = text_of(part, "before"), text_of(part, "after")
@@ -134,7 +139,8 @@ def _facts(block: Block, decision: Fields) -> Iterator[list[Any]]:
     is_pass = block.meta["type"] == "pass"
     kept = is_pass and decision.get("lost") == "none"
     if is_pass and (key := text_of(decision, "key")):
-        yield ["kept", key, kept]
+        subject = part_of(decision, "line") or part_of(decision, "rule")
+        yield ["kept", key, wording_key(text_of(subject, "before") or "")] if kept else ["lost", key]
     for side in ("line", "rule"):
         part = part_of(decision, side)
         before, after = text_of(part, "before"), text_of(part, "after")
@@ -147,7 +153,7 @@ def _facts(block: Block, decision: Fields) -> Iterator[list[Any]]:
             key = (text_of(part, "key") if after == before else None) or wording_key(after)
             versions = {path: str(version) for path, version in part_of(decision, "checked").items()}
             yield ["checked", key, versions, after != before]
-        if is_pass and before and ends(decision, side):
+        if is_pass and before and _ends(decision, side):
             yield ["ended", side, *_ending(block, decision, part)]
 
 

@@ -15,7 +15,6 @@ from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Block, Patch, Source
 from reconcile_tui.operations.blocks import chain_folders
 from reconcile_tui.operations.preflight import preflight
-from reconcile_tui.operations.survivors import with_survivors
 from reconcile_tui.workspace.chain_history import TRAILER
 from reconcile_tui.workspace.commits import untracked, user_name
 from reconcile_tui.workspace.draft import Draft, FileChange
@@ -93,11 +92,15 @@ def record(
 
 
 def _halves(draft: Draft, meta: Mapping[str, Any], user: str) -> tuple[Meta | None, Meta | None]:
+    if meta.get("decisions"):
+        from reconcile_tui.operations.survivors import with_survivors  # it brings the parsers
+
+        meta = with_survivors(draft, meta)
     changes = draft.changes()
     sources = [*draft.workspace.sources.values(), *(change.source for change in changes)]
     private = {source.path for source in sources if source.private}
     time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    whole = {"type": meta["type"], "user": user, "time": time, **with_survivors(draft, meta)}
+    whole = {"type": meta["type"], "user": user, "time": time, **meta}
     if files := [_file_json(change) for change in changes if not (change.before and change.after)]:
         whole["files"] = files
     return split(masked(whole), private.__contains__)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from reconcile_tui.chain.blocks import SHORT, is_intact
+from reconcile_tui.chain.blocks import SHORT, is_intact, path_of
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.chain.restoring import Deed, deeds, restore
 from reconcile_tui.chain.standing import accepts
@@ -17,7 +17,7 @@ from reconcile_tui.documents.secrets import MASK
 from reconcile_tui.documents.text import Document, normalise
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Block, Change, ChangeKind, Rule, Source
-from reconcile_tui.operations.blocks import find_block, read_blocks
+from reconcile_tui.operations.blocks import chain_folders, find_block, read_blocks
 from reconcile_tui.operations.log import reverted_blocks
 from reconcile_tui.operations.record import Recorded, edits_json, preflight, record
 from reconcile_tui.workspace.draft import Draft
@@ -136,7 +136,8 @@ class _Plan:
     def _source(self, path: str) -> Source:
         """Anyone can commit a block, so a shared one may only name a new memo inside the workspace."""
         root = self.draft.workspace.root
-        shared = [block for block in self._halves if not block.meta.get("private")]
+        trusted = chain_folders(self.draft.workspace)[1]  # where a block is, and not what it claims
+        shared = [block for block in self._halves if not (trusted / path_of(block)).is_file()]
         private = not any(path in _paths(block) for block in shared)
         file = (root / (Path(path).expanduser() if private else path.replace("\0", ""))).resolve()
         inside = file.is_relative_to(root) and ".git" not in map(str.casefold, file.relative_to(root).parts)
@@ -184,7 +185,8 @@ def _inverted(unit: Fields) -> dict[str, Any]:
     for side in ("line", "rule"):
         part = part_of(unit, side)
         swapped = {"before": text_of(part, "after"), "after": text_of(part, "before")}
-        decision[side] = {name: text_of(part, name) for name in ("id", "path")} | swapped if part else None
+        told = any(swapped.values())
+        decision[side] = {name: text_of(part, name) for name in ("id", "path")} | swapped if told else None
     return decision
 
 

@@ -1,13 +1,12 @@
-"""Note the lines and rules that say the same as one that loses. They never left, so they are not back."""
+"""Note the lines and rules that say the same as one that goes. They never left, so they are not back."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from reconcile_tui.chain.endings import place_key
-from reconcile_tui.chain.fields import parts_of
+from reconcile_tui.chain.fields import Fields, part_of, parts_of
 from reconcile_tui.chain.likeness import Wordings
-from reconcile_tui.chain.standing import ends
 from reconcile_tui.documents.memo import read_items
 from reconcile_tui.documents.runbook import read_runbook
 from reconcile_tui.documents.secrets import mask
@@ -16,12 +15,10 @@ from reconcile_tui.workspace.draft import Draft
 
 
 def with_survivors(draft: Draft, meta: Mapping[str, Any]) -> Mapping[str, Any]:
-    if meta["type"] != "pass":
-        return meta
     decisions = [dict(decision) for decision in parts_of(meta, "decisions")]
     private = {path for path, source in draft.workspace.sources.items() if source.private}
     for side in ("line", "rule"):
-        ended = [decision for decision in decisions if ends(decision, side)]
+        ended = [decision for decision in decisions if _goes(part_of(decision, side))]
         left = list(_wordings(draft, side)) if ended else []
         index = Wordings([text for _, text in left])
         for decision in ended:
@@ -32,6 +29,10 @@ def with_survivors(draft: Draft, meta: Mapping[str, Any]) -> Mapping[str, Any]:
             if keys:
                 decision[side] = {**part, "survivors": sorted(keys)}
     return {**meta, "decisions": decisions}
+
+
+def _goes(part: Fields) -> bool:
+    return bool(part.get("before")) and part["before"] != part.get("after")
 
 
 def _wordings(draft: Draft, side: str) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """Passes that are recorded directly, so that these tests need no judge."""
 
+from reconcile_tui.chain.blocks import dump, path_of, seal
 from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.splice import Splice
 from reconcile_tui.operations.record import edits_json, record
@@ -73,3 +74,25 @@ def keep(root, text, **details):
 
 def block_files(root):
     return sorted((root / ".reconcile/chain").glob("*/*.json"))
+
+
+def resolve(repo, *arguments):
+    """A real pass, through the command line. Returns the hash of its block."""
+    result = repo.run("resolve", *arguments)
+    assert result.code == 0, result.err
+    return logged(repo)[-1]["hash"]
+
+
+def logged(repo, *arguments):
+    result = repo.run("log", "--format", "json", *arguments)
+    assert result.code == 0, result.err
+    return result.json["blocks"]
+
+
+def plant(root, meta, *earlier, user="Reviewer", time="2026-03-01T12:00:00.000Z"):
+    """Write a valid block by hand, as anyone with a clone can."""
+    block = seal({"user": user, "time": time, "seen": [], **meta}, {one.hash: one.n for one in earlier})
+    file = root / ".reconcile/chain" / path_of(block)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(dump(block), encoding="utf-8")
+    return block
