@@ -60,7 +60,7 @@ def committed_files(git: Git) -> list[str]:
 
 def committed_documents(git: Git, paths: Collection[str], revision: str = "HEAD") -> dict[str, Document]:
     """Those that the commit holds as text. What git-crypt has encrypted is not."""
-    documents = {}
+    documents: dict[str, Document] = {}
     for path, blob in zip(paths, git.blobs(f"{revision}:{path}" for path in paths), strict=True):
         try:
             documents |= {} if blob is None else {path: decode(path, blob)}

@@ -1,13 +1,18 @@
 """What a rebuild would lose. Writes nothing, and uses the network only to fetch."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import get_args
 
+from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import NothingFoundError
 from reconcile_tui.operations.doctor.credentials import credential_risks
 from reconcile_tui.operations.doctor.drift import behind_upstream, deployed
 from reconcile_tui.operations.doctor.risk import Risk, RiskKind, Shell
 from reconcile_tui.operations.doctor.storage import storage_risks
+from reconcile_tui.operations.doctor.tools import missing_tools
+from reconcile_tui.operations.unrecorded import unrecorded
 from reconcile_tui.workspace import survival
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -23,11 +28,23 @@ def doctor(workspace: Workspace, *, fetch: bool = False, against: Path | str | N
     for repository in (git, survival.private_repository(workspace.root)) if fetch else ():
         if repository:
             survival.fetch(repository)
-    risks = list(storage_risks(workspace, shell))
+    risks = [*storage_risks(workspace, shell), *_unrecorded(workspace, shell)]
     if git:
         files = survival.committed_files(git)
         risks += credential_risks(workspace, git, files, shell)
+        risks += missing_tools(workspace, git, files, shell)
         risks += behind_upstream(workspace, git, shell)
     if against is not None:
         risks += deployed(workspace, Path(against).expanduser(), shell)
     return sorted(risks, key=lambda risk: get_args(RiskKind).index(risk.kind))
+
+
+def _unrecorded(workspace: Workspace, shell: Shell) -> Iterator[Risk]:
+    vanished = sorted(unrecorded(workspace), key=lambda one: one.source.path)
+    for path, group in groupby(vanished, lambda one: one.source.path):
+        lines = list(group)
+        last = lines[-1].commit
+        when = f"the last in {last.sha[:7]}, by {last.author}" if last else "since the last save"
+        reason = f"{plural(len(lines), 'line')} vanished outside any pass, {when}."
+        restore, dismiss = (shell.reconcile("save", f"--{way}={path}") for way in ("restore", "dismiss"))
+        yield Risk("unrecorded", path, reason, restore, dismiss, tuple(one.item.text for one in lines))

@@ -1,0 +1,128 @@
+"""Commit what a rebuild would lose, and nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reconcile_tui.documents.markdown import refuse_conflict_markers
+from reconcile_tui.documents.runbook import read_runbook
+from reconcile_tui.documents.secrets import MASK, find_secrets
+from reconcile_tui.documents.splice import Splice
+from reconcile_tui.documents.text import plural, visible
+from reconcile_tui.errors import ReconcileError, RefusedError
+from reconcile_tui.model import Source
+from reconcile_tui.operations.doctor.risk import shown
+from reconcile_tui.operations.persistence import is_block, kept_paths, outdated_copies, unsaved_files
+from reconcile_tui.operations.record import preflight
+from reconcile_tui.operations.workers.closing import Closed, close
+from reconcile_tui.workspace import survival
+from reconcile_tui.workspace.commits import refuse_unless_ready, user_name
+from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.workspace.files import read_document
+from reconcile_tui.workspace.former import index_private_memos
+from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.listing import expand_home, real
+from reconcile_tui.workspace.lives import unfinished
+from reconcile_tui.workspace.places import chain_folder
+from reconcile_tui.workspace.private import open_private
+from reconcile_tui.workspace.push import push
+from reconcile_tui.workspace.transaction import PlannedCommit, locked, transact
+from reconcile_tui.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    files: Sequence[str]
+    commit: str | None
+    copied: Sequence[str]  # private files, to the private repository
+    closed: Sequence[Closed]  # workers whose `run` was killed
+    warnings: Sequence[str]
+
+
+def save(workspace: Workspace, *, message: str = "", masking: Sequence[str] = ()) -> Saved:
+    """`masking` names files whose secrets are masked first. Raises RefusedError for any other new secret."""
+    with locked(workspace):
+        closed = [close(workspace, life) for life in unfinished(workspace)]
+        warnings = [warning for one in closed for warning in one.warnings]
+        if masking:
+            transact(workspace, _masked(workspace, masking).changes())
+        copied = keep_private_copies(workspace)
+        if not (git := workspace.git):
+            if closed or copied:
+                return Saved((), None, copied, closed, warnings)
+            fix = "Run `git init`, then retry."
+            raise ReconcileError("this folder is not in a git repository.", fix, path=str(workspace.root))
+        files = _to_commit(workspace, git, warnings)
+        paths, commit = [shown(workspace, file) for file in files], None
+        if files:
+            warnings += _checked(workspace, git, files)
+            text = visible(message.strip() or _subject(paths)) + "\n"
+            if find_secrets(text):
+                raise RefusedError("the message holds a secret.", "Leave it out.")
+            outcome = transact(workspace, [], [PlannedCommit(git, files, text)])
+            commit, warnings = outcome.commit, [*warnings, *outcome.warnings]
+        return Saved(paths, commit, copied, closed, warnings)
+
+
+def push_work(workspace: Workspace) -> str:
+    """Never by force. Returns where the branch went."""
+    went = push(workspace)
+    if workspace.git:
+        survival.note_pushed(workspace.git, went)
+    return went
+
+
+def keep_private_copies(workspace: Workspace) -> list[str]:
+    """Commit a copy of each private file, secrets masked, to the private repository. Gives their paths."""
+    with locked(workspace):
+        copies = outdated_copies(workspace)
+        if not (copies or survival.private_repository(workspace.root)):
+            return []
+        git = open_private(workspace, workspace.config.user or user_name(workspace.git))
+        transact(workspace, list(copies.values()))
+        index_private_memos(workspace)
+        if git and (files := [git.top / name for name in survival.uncommitted(git, ["."])]):
+            transact(workspace, [], [PlannedCommit(git, files, "Save private memos\n")])
+        return list(copies)
+
+
+def _to_commit(workspace: Workspace, git: Git, warnings: list[str]) -> list[Path]:
+    chain, files = chain_folder(workspace.root).resolve(), []
+    for name, state in unsaved_files(workspace, git, kept_paths(workspace, git)).items():
+        if is_block(git.top / name, chain) and state in ("changed", "deleted"):
+            path = shown(workspace, git.top / name)
+            warnings.append(f"{path} was {state}, and is left out: see `reconcile verify`.")
+        else:
+            files.append(git.top / name)
+    return files
+
+
+def _checked(workspace: Workspace, git: Git, files: Sequence[Path]) -> list[str]:
+    refuse_unless_ready(git)
+    sources = [Source(shown(workspace, file), file) for file in files if file.exists()]
+    for source in sources:
+        refuse_conflict_markers(source.path, read_document(source.path, source.file).text)
+    try:  # blocks are masked as they are written
+        return preflight(Draft(workspace), include=[one for one in sources if one.file.suffix != ".json"])
+    except ReconcileError as error:
+        fix = "Take it out, or have --mask=FILE mask it. Nothing was committed."
+        raise RefusedError(error.problem, fix, path=error.path, line=error.line) from None
+
+
+def _masked(workspace: Workspace, paths: Sequence[str]) -> Draft:
+    draft, by_file = Draft(workspace), {source.file: source for source in workspace.sources.values()}
+    for path in paths:
+        if not (source := by_file.get(real(workspace.root / expand_home(path)))):
+            raise ReconcileError("this is neither a runbook nor a memo.", "See `reconcile init`.", path=path)
+        secrets = find_secrets(draft.text(source.path))
+        draft.splice(source.path, [Splice(secret.start, secret.end, MASK) for secret in secrets])
+        if source in workspace.found.runbooks:
+            read_runbook(source.path, draft.text(source.path))  # a mask may break YAML
+    return draft
+
+
+def _subject(paths: Sequence[str]) -> str:
+    named = [path for path in paths if not path.startswith(".reconcile/chain/")]
+    parts = named if len(named) <= 2 else [plural(len(named), "file")]
+    blocks = len(paths) - len(named)
+    return "Save " + ", ".join(parts + [plural(blocks, "block")] * bool(blocks))

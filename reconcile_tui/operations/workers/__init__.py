@@ -1,0 +1,1 @@
+"""The worker's side: a durable signal, a transient packet, and a whole life."""

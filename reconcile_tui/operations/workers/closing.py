@@ -1,0 +1,143 @@
+"""The block that ends a worker's life: its exit status, and the signals that it left."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from reconcile_tui.chain.blocks import BlockError
+from reconcile_tui.chain.fields import part_of, parts_of, text_of
+from reconcile_tui.chain.order import in_order
+from reconcile_tui.chain.store import block_files, read_block
+from reconcile_tui.documents.items import Item
+from reconcile_tui.documents.memo import read_items, wording_key
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.stamps import format_stamp
+from reconcile_tui.documents.text import plural
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.judges.hygiene.dumps import is_state_dump
+from reconcile_tui.model import Block, Source
+from reconcile_tui.operations.blocks import chain_folders
+from reconcile_tui.operations.record import preflight, record
+from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.workspace.files import read_document
+from reconcile_tui.workspace.lives import Life, close_life, wipe
+from reconcile_tui.workspace.transaction import locked
+from reconcile_tui.workspace.workspace import Workspace, open_workspace
+
+_CLOCK_SLACK = 2  # seconds; some file systems round times down
+
+
+@dataclass(frozen=True, slots=True)
+class Closed:
+    life: Life
+    block: Block
+    commit: str | None
+    signals: int
+    warnings: tuple[str, ...]
+
+
+def memo_items(workspace: Workspace) -> Iterator[tuple[Source, Item]]:
+    """A memo that the worker left unreadable must not cost it its record."""
+    for memo in workspace.found.memos:
+        with suppress(ReconcileError):
+            yield from (
+                (memo, item) for item in read_items(memo.path, read_document(memo.path, memo.file).text)
+            )
+
+
+def line_key(text: str) -> str:
+    return wording_key(mask(text))
+
+
+def close(workspace: Workspace, life: Life) -> Closed:
+    """Safe to repeat: a life that has its block already is only tidied away."""
+    warnings = [] if wipe(life) else [f"Some of {life.folder} could not be deleted."]
+    with locked(workspace):
+        workspace = _as_the_worker_left_it(workspace, life, warnings)
+        blocks = _blocks_since(workspace, life)
+        own = [block for block in blocks if block.meta.get("run") == life.id]
+        if ended := [block for block in own if block.meta["type"] == "worker"]:
+            close_life(workspace, life)
+            return Closed(life, ended[-1], None, sum(len(parts_of(one.meta, "signals")) for one in ended), ())
+        signals = [
+            {name: signal.get(name) for name in ("text", "path", "stamp")}
+            | {"edits": [], "block": block.hash}
+            for block in own
+            for signal in parts_of(block.meta, "signals")
+            if not block.meta.get("private") or signal.get("path") in workspace.sources
+        ]
+        written = list(_written_directly(workspace, life, blocks))
+        signals += [_signal(memo, item) for memo, item in written]
+        meta = {"type": "worker", "worker": life.worker, "goal": life.goal, "run": life.id}
+        made = record(
+            Draft(workspace),
+            {**meta, "started": life.started, "exit": life.exit, "signals": signals},
+            subject=f"Record worker {life.worker}: {ending(life)}, {plural(len(signals), 'signal')}",
+            body=life.goal,
+            keep_block=True,
+            include=list(_committable(workspace, {memo for memo, _ in written}, warnings)),
+        )
+        close_life(workspace, life)
+    return Closed(life, made.block, made.commit, len(signals), (*warnings, *made.warnings))
+
+
+def ending(life: Life) -> str:
+    if life.exit is None:
+        return "unfinished"
+    return f"killed by signal {-life.exit}" if life.exit < 0 else f"exit {life.exit}"
+
+
+def _as_the_worker_left_it(workspace: Workspace, life: Life, warnings: list[str]) -> Workspace:
+    """It may have started memos, or broken the config."""
+    try:
+        reopened = open_workspace(workspace.root, **life.flags)
+        _ = reopened.found
+    except ReconcileError as error:
+        warnings.append(str(error))
+        return workspace
+    return reopened
+
+
+def _blocks_since(workspace: Workspace, life: Life) -> list[Block]:
+    """Picked by the time of their files, so that a long chain is not read."""
+    since, blocks = datetime.fromisoformat(life.started).timestamp() - _CLOCK_SLACK, []
+    for folder in chain_folders(workspace):
+        for _, entry in block_files(folder):
+            if entry.stat().st_mtime >= since:
+                with suppress(BlockError):
+                    blocks.append(read_block(entry.path))
+    return in_order(blocks)
+
+
+def _written_directly(
+    workspace: Workspace, life: Life, blocks: Sequence[Block]
+) -> Iterator[tuple[Source, Item]]:
+    """New lines that no block accounts for: not another worker's, nor a reviewer's rewrite."""
+    known = set(life.known)
+    for block in blocks:
+        texts = [text_of(signal, "text") for signal in parts_of(block.meta, "signals")]
+        texts += [text_of(part_of(one, "line"), "after") for one in parts_of(block.meta, "decisions")]
+        known.update(line_key(text) for text in texts if text)
+    for memo, item in memo_items(workspace):
+        if line_key(item.text) not in known:
+            known.add(line_key(item.text))
+            yield memo, item
+
+
+def _signal(memo: Source, item: Item) -> dict[str, Any]:
+    stamps = [format_stamp(one.stamp) for one in item.stamps if one.stamp]
+    text = "(raw state, left out of the chain)" if is_state_dump(item.text) else item.text
+    return {"text": text, "path": memo.path, "stamp": " ".join(stamps) or None, "edits": []}
+
+
+def _committable(workspace: Workspace, memos: set[Source], warnings: list[str]) -> Iterator[Source]:
+    """A memo with a new secret stays out, so that the block can still be committed."""
+    for memo in sorted(memos, key=lambda memo: memo.path):
+        try:
+            preflight(Draft(workspace), include=[memo])
+        except ReconcileError as error:
+            warnings += [f"{memo.path} is not committed: {error}"] * (error.path == memo.path)
+        else:
+            yield memo
