@@ -14,6 +14,7 @@ from reconcile_tui.documents.text import plural
 from reconcile_tui.judges.base import Ruling
 from reconcile_tui.judges.choose import Progress, choose_judge
 from reconcile_tui.judges.hygiene.findings import hygiene_findings
+from reconcile_tui.judges.hygiene.versioning import versioning_findings
 from reconcile_tui.judges.stamped import absorbed_by_entry, stale_by_stamp
 from reconcile_tui.model import FINDING_KINDS, VERDICTS, Finding, Line
 from reconcile_tui.operations.blocks import standing
@@ -138,6 +139,7 @@ class Check:
         return [
             *resurrected(self.standing, self.lines, contents.rules),
             *hygiene_findings(contents, contents.lines, self.standing.checked, today),
+            *versioning_findings(contents),
         ]
 
     @cached_property
