@@ -47,6 +47,7 @@ class Git:
     top: Path
     git_dir: Path
     shallow: bool = False
+    index: Path | None = None  # to be read in place of the usual one
 
     @staticmethod
     def find(folder: Path) -> "Git | None":
@@ -121,6 +122,7 @@ class Git:
 
         command = ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *arguments]
         options: dict[str, Any] = {"as_process": True, "istream": subprocess.PIPE, "env": _ENVIRONMENT}
+        options["env"] = options["env"] | ({"GIT_INDEX_FILE": str(self.index)} if self.index else {})
         with _spawning:  # GitPython can add to the environment, but not take from it
             hidden = {name: os.environ.pop(name) for name in _INHERITED if name in os.environ}
             try:

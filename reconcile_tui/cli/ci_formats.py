@@ -1,0 +1,140 @@
+"""Findings as SARIF 2.1.0 and as GitHub annotations. Paths there start at the top of the repository."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from reconcile_tui import __version__
+from reconcile_tui.cli.findings_text import next_command
+from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.documents.text import shorten, visible
+from reconcile_tui.model import FINDING_KINDS, Finding, Kind, Line, Rule
+from reconcile_tui.operations.gate import Gate
+from reconcile_tui.workspace.contents import Contents
+
+MEANINGS: dict[Kind, str] = {
+    "contradicting": "A memo line cannot be followed, or be true, together with a current rule.",
+    "absorbed": "The runbook now says all that a memo line says.",
+    "stale": "A memo line leans on a rule that was changed or removed after it was written.",
+    "resurrected": "A line or rule that lost in a garbage pass is back.",
+    "dangling": "A memo line names a file that git once had and no longer has.",
+    "duplicate": "An earlier memo line says the same.",
+    "secret": "A memo line holds a credential.",
+    "state-dump": "A memo line is raw working state, not a small signal.",
+    "bad-stamp": "A stamp is malformed, or names what the runbook never had.",
+    "overflow": "A memo line lies past what the agent loads.",
+    "aged": "Nobody has checked a memo line within max_age.",
+    "unlogged-change": "A rule changed with no version bump or changelog entry.",
+    "bad-changelog": "A changelog entry names no rule of the runbook.",
+}
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_HELP = "Decide it in `reconcile`, or with `reconcile resolve ID --lost memo|runbook|both|none`."
+_WIDTH = 400
+
+
+def sarif(result: Gate, findings: Sequence[Finding], notices: Sequence[str]) -> dict[str, Any]:
+    rules = [
+        {
+            "id": kind,
+            "name": kind.title().replace("-", ""),
+            "shortDescription": {"text": MEANINGS[kind]},
+            "fullDescription": {"text": MEANINGS[kind]},
+            "help": {"text": _HELP},
+            "defaultConfiguration": {"level": "error" if kind in result.fail_on else "warning"},
+        }
+        for kind in FINDING_KINDS
+    ]
+    notifications = [{"level": "warning", "message": _message(notice)} for notice in notices]
+    run = {
+        "tool": {"driver": {"name": "reconcile", "semanticVersion": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "results": [_result(finding, result) for finding in findings],
+    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _result(finding: Finding, result: Gate) -> dict[str, Any]:
+    contents = result.report.contents
+    rules = [rule for rule in (finding.rule, *finding.also) if rule and not finding.line.in_runbook]
+    related = [
+        {"id": place, **_rule_location(rule, finding, contents)} for place, rule in enumerate(rules, 1)
+    ]
+    return {
+        "ruleId": finding.kind,
+        "ruleIndex": FINDING_KINDS.index(finding.kind),
+        "level": "error" if result.fails(finding) else "warning",
+        "message": _message(" ".join(_explanation(finding, contents))),
+        "locations": [_location(finding.line, contents)],
+        "relatedLocations": related,
+        "partialFingerprints": {"reconcileFinding/v1": finding_id(finding)},
+        "properties": {
+            "confidence": round(finding.confidence, 2),
+            "judge": finding.judge,
+            "suggestedLoser": finding.suggested_loser,
+        },
+    }
+
+
+def _rule_location(rule: Rule, finding: Finding, contents: Contents) -> dict[str, Any]:
+    """A removed rule is shown at the entry that removed it, or else as its file."""
+    location = _location(rule, contents)
+    if not contents.has_rule(rule):
+        del location["physicalLocation"]["region"]
+        if finding.change and finding.change.line:
+            location["physicalLocation"]["region"] = {"startLine": finding.change.line}
+    return {**location, "message": _message(_rule_text(rule, contents))}
+
+
+def _location(item: Line | Rule, contents: Contents) -> dict[str, Any]:
+    path, file = _in_repository(item.path, contents), contents.workspace.sources[item.path].file
+    artifact = {"uri": file.as_uri()}
+    if path:
+        artifact = {"uri": quote(path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
+    region = {"startLine": item.line, "endLine": item.end_line, "snippet": {"text": item.text[:_WIDTH]}}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF, square brackets make a link and braces a placeholder."""
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", visible(text)).replace("{", "{{").replace("}", "}}")}
+
+
+def annotations(result: Gate, findings: Sequence[Finding], notices: Sequence[str]) -> Iterator[str]:
+    contents = result.report.contents
+    for notice in notices:
+        yield f"::warning title=reconcile::{_data(notice)}"
+    for finding in findings:
+        line = finding.line
+        place = {"file": _in_repository(line.path, contents) or line.path, "line": line.line}
+        properties = {**place, "endLine": line.end_line, "title": f"reconcile: {finding.kind}"}
+        listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
+        said = _data("\n".join(_explanation(finding, contents)))
+        yield f"::{'error' if result.fails(finding) else 'warning'} {listed}::{said}"
+
+
+def _data(text: str) -> str:
+    return visible(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def _explanation(finding: Finding, contents: Contents) -> Iterator[str]:
+    yield finding.reason
+    if not finding.line.in_runbook:
+        yield f"Line: {shorten(finding.line.text, _WIDTH)}"
+        yield from (_rule_text(rule, contents) for rule in (finding.rule, *finding.also) if rule)
+    yield f"To decide: {next_command(finding)}"
+
+
+def _rule_text(rule: Rule, contents: Contents) -> str:
+    place = f"{rule.path}:{rule.line}" if contents.has_rule(rule) else f"removed from {rule.path}"
+    return f"Rule #{rule.id} ({place}): {shorten(rule.text, _WIDTH)}"
+
+
+def _in_repository(path: str, contents: Contents) -> str | None:
+    workspace = contents.workspace
+    top, file = workspace.git.top if workspace.git else workspace.root, workspace.sources[path].file
+    return file.relative_to(top).as_posix() if file.is_relative_to(top) else None
