@@ -1,0 +1,108 @@
+"""The Python API. Each function returns what its command prints with `--format json`, and prints nothing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from reconcile_tui.cli.commands.verify import verification_json
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import SIDES
+from reconcile_tui.operations import verify as verifying
+from reconcile_tui.operations.check import check as check_workspace
+from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
+from reconcile_tui.operations.garbage_pass.story import plan_json
+from reconcile_tui.operations.gate import gate, gate_json, read_kinds
+from reconcile_tui.operations.resolve import Request, decisions_for
+from reconcile_tui.workspace.transaction import recover
+from reconcile_tui.workspace.workspace import Workspace, open_workspace
+
+Folder = str | PathLike[str]
+_DECISION_KEYS = ("id", "lost", "text", "rule_text", "rule", "reason")
+
+
+class Settings(TypedDict, total=False):
+    """They override the config, as the flags of the same names do."""
+
+    runbooks: Sequence[Folder]
+    memos: Sequence[Folder]
+    judge: str
+    judge_command: str
+    model: str
+    min_confidence: float
+    logs: bool
+    user: str
+
+
+def check(
+    folder: Folder = ".",
+    *,
+    since: str | None = None,
+    fail_on: str | Iterable[str] | None = None,
+    **settings: Unpack[Settings],
+) -> dict[str, Any]:
+    """The findings. `result["ok"]` is False where `reconcile check` exits 1."""
+    kinds = None if fail_on is None else read_kinds([fail_on] if isinstance(fail_on, str) else fail_on)
+    return gate_json(gate(_open(folder, settings), since=since, fail_on=kinds))
+
+
+def resolve(
+    folder: Folder,
+    decisions: Iterable[Mapping[str, str | None]],
+    *,
+    dry_run: bool = False,
+    commit: bool = True,
+    **settings: Unpack[Settings],
+) -> dict[str, Any]:
+    """Apply decisions, written as in a plan, as one block and one commit."""
+    requests = [_request(decision) for decision in decisions]
+    workspace = _open(folder, settings)
+    decided = decisions_for(check_workspace(workspace), requests)
+    if dry_run:
+        preview = preview_pass(workspace, decided, commit=commit)
+        plan, warnings = preview.plan, preview.warnings
+        outcome: dict[str, Any] = {"diff": preview.diff, "remaining": preview.remaining}
+    else:
+        applied = apply_pass(workspace, decided, commit=commit)
+        plan, warnings = applied.plan, applied.warnings
+        outcome = {"block": applied.block and applied.block.hash, "commit": applied.commit}
+    if not plan.units:
+        skips = " ".join(f"{one.decision.finding} was skipped: {one.why}" for one in plan.skipped)
+        raise ReconcileError(skips or "there is no decision.", "Nothing was changed.")
+    return {**plan_json(plan), **outcome, "warnings": list(warnings)}
+
+
+def verify(folder: Folder = ".", *, expect: Iterable[str] = ()) -> dict[str, Any]:
+    """Whether the chain is whole: `result["ok"]`. `expect` holds hashes of blocks that must be there."""
+    result = verifying.verify(_open(folder, {}), [expect] if isinstance(expect, str) else list(expect))
+    return {**verification_json(result), "warnings": list(result.warnings)}
+
+
+def _open(folder: Folder, settings: Mapping[str, Any]) -> Workspace:
+    for name, value in settings.items():
+        if name not in Settings.__annotations__:
+            raise TypeError(f"there is no setting {name!r}; there are {', '.join(Settings.__annotations__)}")
+        if name in ("runbooks", "memos") and isinstance(value, str | PathLike):
+            raise TypeError(f"{name} is a list of paths")
+    if settings.get("judge", "rules") not in ("rules", "model", "agent"):
+        raise ReconcileError(f"there is no judge {settings['judge']!r}.", "Use rules, model or agent.")
+    if not 0 <= settings.get("min_confidence", 0) <= 1:
+        raise ReconcileError("min_confidence is out of range.", "Give a number from 0 to 1.")
+    workspace = open_workspace(Path(folder), **settings)
+    recover(workspace)
+    return workspace
+
+
+def _request(decision: Mapping[str, str | None]) -> Request:
+    shape = (
+        f"A decision is a dict of text with the keys {', '.join(_DECISION_KEYS)}; id and lost are required."
+    )
+    if not isinstance(decision, Mapping):
+        raise ReconcileError("a decision is not a dict.", shape)
+    given: dict[str, Any] = {key: value for key, value in decision.items() if value is not None}
+    for key, value in given.items():
+        if key not in _DECISION_KEYS or not isinstance(value, str):
+            raise ReconcileError(f"a decision cannot hold this {key!r}.", shape)
+    if "id" not in given or given.get("lost") not in SIDES:
+        raise ReconcileError(f"a decision needs an id, and `lost` as one of {', '.join(SIDES)}.", shape)
+    return Request(**given)
