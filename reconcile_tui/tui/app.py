@@ -1,0 +1,55 @@
+"""The app: it reads the workspace, then shows the review."""
+
+import os
+
+from textual.app import App
+
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.tui.screens.opening import OpeningScreen
+from reconcile_tui.tui.session import Session, Visit
+from reconcile_tui.tui.themes import THEMES, preferred_theme
+from reconcile_tui.workspace.workspace import Workspace
+
+
+class ThemedApp(App[ReconcileError | None], inherit_bindings=False):
+    TITLE = "reconcile"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False  # a drag moves the cursor; the terminal's own selection works with Shift
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+
+    def __init__(self, theme: str) -> None:
+        # The theme stands for NO_COLOR. Textual would also turn a screenshot's colours to grey.
+        no_colour = os.environ.pop("NO_COLOR", None) if theme != "plain" else None
+        super().__init__()
+        if no_colour is not None:
+            os.environ["NO_COLOR"] = no_colour
+        for one in THEMES:
+            self.register_theme(one)
+        self.theme = theme
+
+
+class ReconcileApp(ThemedApp):
+    """Its result is the failure that the user left on, if there was one."""
+
+    def __init__(self, workspace: Workspace, theme: str | None = None) -> None:
+        super().__init__(theme or preferred_theme())
+        self.workspace = workspace
+        self.visit = Visit(workspace.config.judge, workspace.config.may_download)
+        self.session: Session | None = None
+
+    def on_mount(self) -> None:
+        self.push_screen(OpeningScreen(self.workspace, self._opened))
+
+    def _read_again(self) -> None:
+        self.switch_screen(OpeningScreen(self.workspace, self._opened))
+
+    def _opened(self, session: Session) -> None:
+        self.call_later(self._show, session)
+
+    async def _show(self, session: Session) -> None:
+        from reconcile_tui.tui.screens.main import MainScreen  # after the first paint
+
+        self.session = session
+        screen = MainScreen(session, self.visit, self.workspace.root.name, self._read_again)
+        await self.switch_screen(screen)
+        screen.begin()

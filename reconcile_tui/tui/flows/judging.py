@@ -1,0 +1,104 @@
+"""Switch the judge. A slow one works in the background, and its verdicts come in as the review goes on."""
+
+import threading
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.operations.check import Check, Report
+from reconcile_tui.operations.decisions import Choice
+from reconcile_tui.tui.background import in_thread
+from reconcile_tui.tui.screens.menu import Menu
+
+if TYPE_CHECKING:
+    from reconcile_tui.tui.screens.main import MainScreen
+
+_PAUSE = 0.5  # seconds between updates of the queue
+_RULES = "Offline and instant. It compares wording, numbers and history."
+_MODEL = "A small model on this machine reads for meaning. Choosing it downloads it, if it is not here yet."
+
+
+class _StoppedError(Exception):
+    """Another judge was chosen, or the files were read again."""
+
+
+class Judging:
+    def __init__(self, screen: "MainScreen") -> None:
+        self.screen, self.session, self.visit = screen, screen.session, screen.visit
+        self.progress: tuple[str, int, int] | None = None
+        self.unavailable: str | None = None
+        self._stop = threading.Event()
+
+    def do_judge(self) -> object:
+        command = self.session.workspace.config.judge_command
+        agent = Choice("agent", f"Sends the memo lines and their rules to `{command}`. Secrets are masked.")
+        if not command:
+            why = "It needs a command. Start with --judge-command claude, codex, llm, ollama or your own."
+            agent = Choice("agent", why, available=False)
+        options = [Choice("rules", _RULES), Choice("model", _MODEL), agent]
+        return self.screen.app.push_screen(
+            Menu("Who gives the verdicts?", options, self.visit.judge, self._chosen)
+        )
+
+    def _chosen(self, name: str) -> None:
+        self.visit.judge = name
+        self.visit.may_download |= name == "model"
+        self.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def start(self) -> None:
+        self.stop()
+        self._stop, self.unavailable = threading.Event(), None
+        if self.visit.judge != "rules" or self.progress or self.session.review.report.judge != "rules":
+            self.progress = ("Starting", 0, 0)
+            self.screen.run_worker(self._run(self.visit.judge, self._stop), group="judge", exclusive=True)
+        self.screen.redraw_bars()
+
+    async def _run(self, name: str, stop: threading.Event) -> None:
+        ticker = self.screen.set_interval(0.25, self.screen.redraw_bars)
+        try:
+            report = await in_thread(lambda: self._judge(name, stop))
+            said, tone = f"The {name} judge has ruled on every line.", "good"
+        except _StoppedError:
+            return
+        except ReconcileError as error:
+            self.unavailable, self.visit.judge = name, "rules"
+            report = await in_thread(lambda: self._judge("rules", stop))
+            said, tone = (
+                f"The {name} judge is unavailable, so these are the rules judge's findings: {error}",
+                "warn",
+            )
+            report = replace(report, warnings=(said, *report.warnings))
+        finally:
+            ticker.stop()
+        self.progress = None
+        stop.set()  # no earlier report may follow this one
+        self.screen.take_report(report)
+        self.screen.say(said, tone)
+
+    def _judge(self, name: str, stop: threading.Event) -> Report:
+        def progress(label: str, done: int, total: int) -> None:
+            if stop.is_set():
+                raise _StoppedError
+            self.progress = label, done, total
+
+        check, rulings = self.session.check, list(self.session.rulings)
+        shown = time.monotonic() - _PAUSE
+        for ruling in self._consenting().rulings(name, progress) if name != "rules" else ():
+            rulings.append(ruling)
+            if (now := time.monotonic()) - shown >= _PAUSE:
+                self.screen.call_later(self._show, check.report(name, rulings), stop)
+                shown = now + 5 * (time.monotonic() - now)  # a large queue is rebuilt less often
+        return check.report(name, rulings)
+
+    def _consenting(self) -> Check:
+        check, workspace = self.session.check, self.session.workspace
+        workspace = replace(workspace, config=replace(workspace.config, may_download=self.visit.may_download))
+        return Check(replace(check.contents, workspace=workspace), check.standing)
+
+    def _show(self, report: Report, stop: threading.Event) -> None:
+        if not stop.is_set():
+            self.screen.take_report(report)

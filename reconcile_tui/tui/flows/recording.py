@@ -1,0 +1,203 @@
+"""The keys that write: apply, revert, push and init. And quitting, which warns of what is not safe yet."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from reconcile_tui.chain.blocks import SHORT
+from reconcile_tui.documents.text import plural
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import Decision
+from reconcile_tui.operations.decisions import Choice
+from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
+from reconcile_tui.operations.init import init
+from reconcile_tui.operations.persistence import Persistence, persistence
+from reconcile_tui.operations.revert import revert
+from reconcile_tui.tui.background import explained, in_thread, with_terminal
+from reconcile_tui.tui.pages.notices import failure_page
+from reconcile_tui.tui.pages.passes import diff_rows, preview_page, summary_page, warning_rows
+from reconcile_tui.tui.screens.dialog import Dialog
+from reconcile_tui.tui.screens.keyed import off
+from reconcile_tui.tui.screens.pending import PendingDialog, Prepared
+from reconcile_tui.tui.screens.pushing import PushDialog
+from reconcile_tui.tui.typeset import Draw, Text, prose
+from reconcile_tui.workspace.push import push
+
+if TYPE_CHECKING:
+    from reconcile_tui.tui.screens.main import MainScreen
+
+_KEPT = "Nothing was changed, and your decisions are still saved."
+
+
+class Recording:
+    def __init__(self, screen: "MainScreen") -> None:
+        self.screen, self.session, self.review = screen, screen.session, screen.session.review
+        self.workspace = screen.session.workspace
+        self.state: Persistence | None = None
+        self._failure: ReconcileError | None = None
+
+    async def watch(self) -> None:
+        try:
+            self.state = await in_thread(lambda: persistence(self.workspace))
+        except ReconcileError as error:
+            self.screen.complain(error)
+        self.screen.redraw_bars()
+
+    def _state_now(self) -> Persistence | None:
+        """None if git cannot tell, which must stop neither a summary nor a quit."""
+        try:
+            self.state = explained(lambda: persistence(self.workspace.reopened()))
+        except ReconcileError:
+            self.state = None
+        return self.state
+
+    def offer_apply(self) -> Choice:
+        count = len(self.review.decisions)
+        return (
+            Choice(f"apply {count:,}", "")
+            if count
+            else off("There is nothing to apply: decide on something first.")
+        )
+
+    def do_apply(self) -> object:
+        decisions = list(self.review.decisions.values())
+
+        def prepare() -> Prepared:
+            try:
+                preview = preview_pass(self.workspace, decisions)
+            except ReconcileError as error:
+                self._failure = error
+                raise
+            self._failure = None
+            draw = partial(preview_page, preview)
+            if not (count := len(preview.plan.units)):
+                return Prepared(draw)
+            return Prepared(
+                draw,
+                f"apply {plural(count, 'decision')}",
+                lambda: self._apply([unit.decision for unit in preview.plan.units]),
+            )
+
+        return self.screen.app.push_screen(PendingDialog("Preview", "Working out the diff…", prepare, _KEPT))
+
+    def _apply(self, decisions: Sequence[Decision]) -> object:
+        app = self.screen.app
+        try:
+            applied = with_terminal(app, "applying the pass", lambda: apply_pass(self.workspace, decisions))
+        except ReconcileError as error:
+            self._failure = error
+            return app.push_screen(Dialog("The pass was not applied", failure_page(error, _KEPT)))
+        self.session.forget(*(unit.decision.finding for unit in applied.plan.units))
+        return self._summarise("The pass is applied", lambda width: summary_page(applied, width))
+
+    def _summarise(self, title: str, draw: Draw) -> object:
+        self.screen.visit.wrote = True
+        state = self._state_now()
+        pushable = self._push if state and state.unpushed else None
+        return self.screen.app.push_screen(
+            PushDialog(title, draw, state, pushable, closed=self.screen.reload)
+        )
+
+    def offer_revert(self) -> Choice | None:
+        if self.screen.tab is not self.screen.chain:
+            return off("That works on a block: press 4 for the chain.")
+        if (entry := self.screen.chain.rows.current) is None:
+            return off("There is no block to revert.")
+        return (
+            off("This block is reverted already. Revert the block that did it.") if entry.reverted else None
+        )
+
+    def do_revert(self) -> object:
+        entry = self.screen.chain.rows.current
+        assert entry
+        name = entry.block.hash
+
+        def prepare() -> Prepared:
+            plan = revert(self.workspace.reopened(), name, dry_run=True)
+            said = "This takes back the whole block, as a new block and one commit."
+            return Prepared(
+                lambda width: [
+                    *prose(said, width),
+                    *warning_rows(plan.warnings, width),
+                    *diff_rows(plan.diff, width),
+                ],
+                "revert it",
+                lambda: self._revert(name),
+            )
+
+        dialog = PendingDialog(
+            f"Revert block {name[:SHORT]}?", "Working out the diff…", prepare, "Nothing was changed."
+        )
+        return self.screen.app.push_screen(dialog)
+
+    def _revert(self, name: str) -> object:
+        app = self.screen.app
+        try:
+            done = with_terminal(app, "reverting the block", lambda: revert(self.workspace.reopened(), name))
+        except ReconcileError as error:
+            return app.push_screen(
+                Dialog("The block was not reverted", failure_page(error, "Nothing was changed."))
+            )
+        assert done.recorded
+        where = f" in commit {done.recorded.commit[:7]}" if done.recorded.commit else ""
+        said = f"✓ Recorded block {done.recorded.block.hash[:SHORT]}{where}."
+        return self._summarise(
+            "The block is reverted",
+            lambda width: [*prose(said, width, "good"), *warning_rows(done.warnings, width)],
+        )
+
+    def _push(self) -> str:
+        went = with_terminal(self.screen.app, "pushing", lambda: push(self.workspace))
+        self._state_now()
+        self.screen.redraw_bars()
+        return f"Pushed to {went}."
+
+    def offer_push(self) -> Choice | None:
+        if self.state is None:
+            return off("Git has not said yet what there is to push.")
+        if self.state.unpushed:
+            return None
+        return off("There is nothing to push." if self.state.has_remote else "There is no remote to push to.")
+
+    def do_push(self) -> object:
+        said = "This pushes the current branch, with all its commits. It is never forced."
+
+        def confirm() -> None:
+            self.screen.say(self._push(), "good")
+
+        return self.screen.app.push_screen(Dialog("Push?", lambda width: prose(said, width), "push", confirm))
+
+    def offer_init(self) -> Choice:
+        return (
+            off("There is a runbook and a memo here already.")
+            if self.review.contents.memos
+            else Choice("start a memo", "")
+        )
+
+    def do_init(self) -> None:
+        explained(lambda: init(self.workspace.reopened()))
+        self.screen.reload()
+
+    def do_quit(self) -> object:
+        state = self._state_now()
+        if (
+            not state
+            or not self.workspace.git
+            or not (state.unpushed or state.uncommitted or (self.screen.visit.wrote and state.summary))
+        ):
+            self._exit()
+            return None
+        advice = (
+            "`reconcile save --push` commits and pushes it."
+            if state.has_remote
+            else "`reconcile doctor` says what to do."
+        )
+
+        def draw(width: int) -> list[Text]:
+            return prose(f"What is not committed and pushed is lost with this machine. {advice}", width)
+
+        pushable = self._push if state.unpushed else None
+        return self.screen.app.push_screen(PushDialog("Quit?", draw, state, pushable, leave=self._exit))
+
+    def _exit(self) -> None:
+        self.screen.app.exit(self._failure)

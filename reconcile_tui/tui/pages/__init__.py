@@ -1,0 +1,1 @@
+"""What the details panes and dialogs say: data in, rows of styled text out."""

@@ -1,0 +1,89 @@
+"""The first screen: progress while the workspace is read, or why it cannot be."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from reconcile_tui.errors import NothingFoundError, ReconcileError
+from reconcile_tui.operations.decisions import Choice
+from reconcile_tui.tui.actions import OPENING, bindings
+from reconcile_tui.tui.background import explained, in_thread
+from reconcile_tui.tui.pages.notices import loading_page, no_runbook_page, unreadable_page
+from reconcile_tui.tui.screens.keyed import KeyedScreen, off
+from reconcile_tui.tui.session import Session, open_session
+from reconcile_tui.tui.widgets.page import Page
+from reconcile_tui.workspace.workspace import Workspace
+
+
+class OpeningScreen(KeyedScreen):
+    ACTIONS = OPENING
+    BINDINGS: ClassVar[list[BindingType]] = bindings(OPENING)
+    DEFAULT_CSS = """
+    OpeningScreen { align: center middle; }
+    OpeningScreen Page { width: 100%; max-width: 76; height: auto; margin: 0 2; }
+    OpeningScreen #keys { dock: bottom; padding: 0 1; background: $panel; }
+    OpeningScreen #status { width: 100%; max-width: 76; margin: 0 2; }
+    """
+
+    def __init__(self, workspace: Workspace, opened: Callable[[Session], object]) -> None:
+        super().__init__()
+        self._workspace, self._opened = workspace, opened
+        self.error: ReconcileError | None = None
+        self._step = ("Starting", 0, 0)
+        self._ticks = 0
+        self._page = Page(room=3)
+
+    def compose(self) -> ComposeResult:
+        yield self._page
+        yield self.status
+        yield self.keys
+
+    def on_mount(self) -> None:
+        self._tick()
+        self.set_interval(0.15, self._tick)
+        self.call_after_refresh(self.do_reload)
+
+    def _tick(self) -> None:
+        if not self.error:
+            self._ticks += 1
+            self._page.show(loading_page(self._workspace.root.name, *self._step, self._ticks))
+
+    def _progress(self, label: str, done: int, total: int) -> None:
+        self._step = label, done, total
+
+    async def _open(self) -> None:
+        workspace = self._workspace.reopened()
+        try:
+            session = await in_thread(lambda: open_session(workspace, self._progress))
+        except NothingFoundError as error:
+            self.error = error
+            self._page.show(no_runbook_page(workspace.root.name, workspace.found))
+        except ReconcileError as error:
+            self.error = error
+            self._page.show(unreadable_page(error))
+        else:
+            self._opened(session)
+        self.keys.redraw()
+
+    def offer_reload(self) -> Choice:
+        return Choice("try again", "") if self.error else off("The files are being read.")
+
+    def do_reload(self) -> None:
+        self.error = None
+        self.keys.redraw()
+        self.run_worker(self._open())
+
+    def offer_init(self) -> Choice:
+        nothing = isinstance(self.error, NothingFoundError)
+        return Choice("start a runbook", "") if nothing else off("That is for a folder with no runbook.")
+
+    def do_init(self) -> None:
+        from reconcile_tui.operations.init import init
+
+        explained(lambda: init(self._workspace.reopened()))
+        self.do_reload()
+
+    def do_quit(self) -> None:
+        self.app.exit(self.error)

@@ -1,0 +1,56 @@
+"""The review screen as SVG: the same bytes for the same files, with no terminal and no network."""
+
+import re
+
+from textual.pilot import Pilot
+
+from reconcile_tui.chain.standing import standing_of
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.judges.choose import Progress
+from reconcile_tui.operations.blocks import chain_folders
+from reconcile_tui.operations.check import Check
+from reconcile_tui.tui.app import ThemedApp
+from reconcile_tui.tui.review import Review
+from reconcile_tui.tui.screens.main import MainScreen
+from reconcile_tui.tui.session import Session, Visit
+from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.workspace import Workspace
+
+_FETCHED = re.compile(r"\s*@font-face \{.*?\}|\s*<!-- Generated with .*?-->", re.DOTALL)
+_NOT_XML = re.compile("[\ufffe\uffff]")
+_FONTS = 'ui-monospace, "DejaVu Sans Mono", Menlo, Consolas, monospace'
+
+
+def screenshot(
+    workspace: Workspace, size: tuple[int, int], theme: str, *, name: str, private: bool, progress: Progress
+) -> str:
+    """Saved decisions and the state of the remote are left out: they belong to one clone at one moment."""
+    check = Check(load(workspace)) if private else _shared_only(workspace)
+    judge = workspace.config.judge
+    session = Session(workspace, check, [], Review(check.run(judge, progress), {}))
+    app = ThemedApp(theme)
+    pictures = []
+
+    async def take(pilot: Pilot[object]) -> None:
+        await app.push_screen(MainScreen(session, Visit(judge, False), name, app.exit))
+        await pilot.pause()
+        await pilot.pause()
+        pictures.append(app.export_screenshot(simplify=True))
+        app.exit()
+
+    app.run(headless=True, size=size, auto_pilot=take)
+    return self_contained(pictures[0])
+
+
+def self_contained(svg: str) -> str:
+    """Rich's SVG fetches a font, and some viewers drop the spaces that its runs of text start with."""
+    svg = _FETCHED.sub("", svg).replace("Fira Code, monospace", _FONTS, 1)
+    return _NOT_XML.sub("\ufffd", svg.replace("<svg ", '<svg xml:space="preserve" ', 1))
+
+
+def _shared_only(workspace: Workspace) -> Check:
+    """What a fresh clone would hold."""
+    hidden = dict.fromkeys(path for path, source in workspace.sources.items() if source.private)
+    if workspace.found.runbooks and all(runbook.path in hidden for runbook in workspace.found.runbooks):
+        raise ReconcileError("every runbook here is private.", "Add --private to show it all the same.")
+    return Check(load(workspace, overlay=hidden), standing_of(chain_folders(workspace)[:1]))

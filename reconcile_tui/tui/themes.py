@@ -1,0 +1,76 @@
+"""Dark, light, and plain for NO_COLOR. Colour never carries a meaning alone."""
+
+import os
+from dataclasses import replace
+from functools import cache
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+from textual.theme import BUILTIN_THEMES, Theme
+
+from reconcile_tui.tui.typeset import Text, fit
+
+# A style's name, then how it looks on dark, on light and without colour.
+_PALETTE = {
+    "strong": ("bold", "bold", "bold"),
+    "muted": ("#939bb0", "#5d6575", "none"),
+    "off": ("#626a80", "#949aa6", "dim"),
+    "border": ("#4a5268", "#b4bac6", "dim"),
+    "heading": ("bold #b4bdd4", "bold #3b4252", "bold"),
+    "accent": ("#82aaff", "#1d56c4", "none"),
+    "key": ("bold #82aaff", "bold #1d56c4", "bold"),
+    "good": ("#8fd694", "#1a7034", "none"),
+    "warn": ("#f0c674", "#8a5a00", "none"),
+    "bad": ("#ff8b92", "#bb2233", "none"),
+    "calm": ("#7fd6e0", "#096a7a", "none"),
+    "clash": ("bold underline #ffd98a on #4a3a1c", "bold underline #5c3a00 on #ffe7a8", "bold underline"),
+    "added": ("bold #a6e8aa on #1f3d2a", "bold #11592a on #cdf0d4", "bold"),
+    "removed": ("strike #ffa6ab on #45232b", "strike #9c1c2b on #ffdadd", "strike"),
+    "cursor": ("on #2f3a58", "on #d6e2fb", "reverse"),
+    "tab": ("bold #171a23 on #82aaff", "bold #ffffff on #1d56c4", "bold reverse"),
+}
+THEMES = (
+    Theme(
+        "dark",
+        primary="#82aaff",
+        foreground="#dde2ee",
+        background="#171a23",
+        surface="#1d212d",
+        panel="#252a39",
+        variables={"border-blurred": "#4a5268", "scrollbar": "#4a5268", "scrollbar-background": "#1d212d"},
+    ),
+    Theme(
+        "light",
+        primary="#1d56c4",
+        foreground="#20242e",
+        background="#fcfcfd",
+        surface="#f5f6f9",
+        panel="#e9ecf2",
+        dark=False,
+        variables={"border-blurred": "#b4bac6", "scrollbar": "#b4bac6", "scrollbar-background": "#f0f2f6"},
+    ),
+    replace(BUILTIN_THEMES["ansi-dark"], name="plain"),
+)
+_NAMES = [theme.name for theme in THEMES]
+
+
+def preferred_theme() -> str:
+    if os.environ.get("NO_COLOR"):
+        return "plain"
+    if (named := os.environ.get("RECONCILE_THEME", "")) in _NAMES:
+        return named
+    return "light" if os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15") else "dark"
+
+
+def paint(text: Text, width: int, theme: str, base: Style, over: str = "") -> Strip:
+    """Every row on screen is made here. `over` is a style for the whole row."""
+    return Strip(
+        [Segment(words, _style(theme, base, names, over)) for words, names in fit(text, width)], width
+    )
+
+
+@cache
+def _style(theme: str, base: Style, names: str, over: str) -> Style:
+    looks = (_PALETTE[name][_NAMES.index(theme)] for name in f"{names} {over}".split())
+    return Style.chain(base, *map(Style.parse, looks))

@@ -1,0 +1,52 @@
+"""A few rows whose parts can be clicked: the header, the tabs and the keys."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from textual import events
+from textual.strip import Strip
+from textual.widget import Widget
+
+from reconcile_tui.tui.themes import paint
+from reconcile_tui.tui.typeset import Text, width_of
+
+
+class Part(NamedTuple):
+    text: Text
+    action: str = ""
+
+
+Parts = Sequence[Sequence[Part]]
+
+
+class Bar(Widget):
+    DEFAULT_CSS = "Bar { height: 1; }"
+
+    def __init__(self, draw: Callable[[int], Parts], *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._draw = draw
+        self._rows: Parts = ()
+
+    def redraw(self) -> None:
+        if self.size.width and (rows := self._draw(self.size.width)) != self._rows:
+            if len(rows) != (len(self._rows) or 1):
+                self.styles.height = len(rows)
+            self._rows = rows
+            self.refresh()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def render_line(self, y: int) -> Strip:
+        text = [span for part in self._rows[y] for span in part.text] if y < len(self._rows) else []
+        return paint(text, self.size.width, self.app.theme, self.rich_style)
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) is None or offset.y >= len(self._rows):
+            return
+        x = offset.x
+        for part in self._rows[offset.y]:
+            if (x := x - width_of(part.text)) < 0:
+                if part.action:
+                    self.app.call_later(self.screen.run_action, f"act('{part.action}')")
+                return
