@@ -17,27 +17,28 @@ import numpy as np
 from fit_rules import Bags, Row, calibration, examine, figures, logistic, verdict
 from labelled import folder_cases, short_cases
 
-from reconcile_tui.judges.model.leads import Brief, Lead, briefs
+from reconcile_tui.judges.model.leads import Brief, briefs
 from reconcile_tui.judges.model.reader import Reader, Vectors
 from reconcile_tui.judges.model.shelf import Shelf
 from reconcile_tui.judges.model.store import EMBEDDING_MODEL, INFERENCE_MODEL, find_model
-from reconcile_tui.judges.model.verdicts import WEIGHTS_FILE, kinds_of, weigh, with_answer, worth_reading
+from reconcile_tui.judges.model.verdicts import WEIGHTS_FILE, Pair, follow_up, kinds_of, weigh
 from reconcile_tui.judges.rules.fitted import Features, Weights
 from reconcile_tui.judges.rules.judge import scored
 from reconcile_tui.model import VERDICTS, Finding, Rule
 
 # Each feature's prior. A weight keeps its prior's sign, or is dropped; 0 leaves the sign open.
 NEAR = {"bias": 0, "cosine": 0.1, "words": 0.1, "behind": -0.1, "line_share": 0, "rule_share": 0, "length": 0}
-ASIDE = {"story": -2, "elsewhere": -2, "stale": -0.1}
+ASIDE = {"code": 0, "denies": 0, "story": -2, "elsewhere": -2, "stale": -0.1}
 CLASHES = {**NEAR, **ASIDE, "clashes": 1, "repeats": 0, "repeats_any": 0}
 REPEATS = {**NEAR, **ASIDE, "clashes": -0.1, "repeats": 0.5, "repeats_any": 0.5}
 PRIORS = {
     "maybe contradicting": CLASHES,
     "maybe absorbed": REPEATS,
-    "contradicting": {**CLASHES, "contradicts": 1, "contradicts_odds": 1, "entails": -1},
-    "absorbed": {**REPEATS, "entails": 1, "entails_odds": 1, "contradicts": -1},
+    "contradicting": {**CLASHES, "contradicts": 1, "mutual": 1, "mutual_odds": 0.1, "backed": -3},
+    "absorbed": {**REPEATS, "entails": 1, "opposed": -1},
     "stale": {"bias": 0, "stale": 1, "old_cosine": 0.1, "cosine": -0.1, "survives": -0.1},
 }
+FRESH_CARE = 2.0  # a false alarm costs more than a miss, and real memos are fresher than the cases
 SHORT_CARE = 0.3  # the short runbooks were written to show the rules judge's features
 
 Bag = list[tuple[Rule, Features]]
@@ -48,13 +49,19 @@ class Briefed(NamedTuple):
     brief: Brief
 
 
-class Answers(dict[tuple[str, str], Vectors]):
+class Answers:
+    """The reader's cache, held in memory, since each fit asks for nearly the same pairs."""
+
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
+        self._known: dict[Pair, Vectors] = {}
+        self.asked = 0
 
-    def cover(self, leads: Sequence[Sequence[Lead]]) -> None:
-        pairs = [lead.pair for own in leads for lead in own if lead.pair not in self]
-        self.update(zip(pairs, self._reader.read(pairs), strict=True))
+    def read(self, pairs: Sequence[Pair]) -> Vectors:
+        self.asked += len(pairs)
+        new = [pair for pair in pairs if pair not in self._known]
+        self._known.update(zip(new, self._reader.read(new), strict=True))
+        return np.array([self._known[pair] for pair in pairs])
 
 
 def brief_all(rows: Sequence[Row], embedder: Reader | None) -> list[Briefed]:
@@ -85,7 +92,8 @@ def fit_one(name: str, lines: Sequence[tuple[Row, Bag]], *, likeliest: bool) -> 
             if part:
                 bags.append(np.array(part, float))
                 truth.append(right)
-                care.append((SHORT_CARE if row.case.short else 1.0) * (0.3 if hidden else 1.0))
+                share = 0.3 if hidden else FRESH_CARE if likeliest and row.example.label == "fresh" else 1.0
+                care.append(share * (SHORT_CARE if row.case.short else 1.0))
     weights = prior
     for _ in range(3):
         chosen = np.array([bag[(bag @ weights).argmax()] for bag in bags])
@@ -102,11 +110,10 @@ def fit(lines: Sequence[Briefed], answers: Answers) -> Weights:
             if kind in kinds_of(brief)
         ]
         weights[f"maybe {kind}"] = fit_one(f"maybe {kind}", bags, likeliest=False)
-    chosen = [worth_reading(brief, weights) for _, brief in lines]
-    answers.cover(chosen)
+    chosen = follow_up([brief for _, brief in lines], weights, answers.read)
     for kind in VERDICTS[:2]:
         bags = [
-            (row, [(lead.passage.rule, with_answer(lead, answers[lead.pair])) for lead in leads])
+            (row, [(lead.passage.rule, lead.features) for lead in leads])
             for (row, brief), leads in zip(lines, chosen, strict=True)
             if kind in kinds_of(brief)
         ]
@@ -117,10 +124,9 @@ def fit(lines: Sequence[Briefed], answers: Answers) -> Weights:
 
 
 def rule_on(lines: Sequence[Briefed], weights: Weights, answers: Answers) -> list[Finding | None]:
-    chosen = [worth_reading(brief, weights) for _, brief in lines]
-    answers.cover(chosen)
+    chosen = follow_up([brief for _, brief in lines], weights, answers.read)
     return [
-        row.examiner.conclude(row.evidence, weigh(brief, leads, answers, weights, row.examiner.book))
+        row.examiner.conclude(row.evidence, weigh(brief, leads, weights, row.examiner.book))
         for (row, brief), leads in zip(lines, chosen, strict=True)
     ]
 
@@ -141,8 +147,9 @@ def report(lines: Sequence[Briefed], weights: Weights, answers: Answers, errors:
     for title, short in (("cases", False), ("short runbooks", True)):
         part = [(row.example, finding) for row, finding in results if row.case.short == short]
         print(f"  {title}: {figures(part)}\n    confidence {calibration(part)}")
-    pairs = [len(worth_reading(brief, weights)) for row, brief in lines if not row.case.short]
-    print(f"  {sum(pairs) / len(pairs):.2f} pairs a line")
+    answers.asked = 0
+    followed = follow_up([brief for row, brief in lines if not row.case.short], weights, answers.read)
+    print(f"  {answers.asked / len(followed):.2f} pairs a line")
 
 
 def main() -> None:

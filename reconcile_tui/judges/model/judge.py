@@ -33,7 +33,7 @@ class ModelJudge:
         from reconcile_tui.judges.model.leads import briefs
         from reconcile_tui.judges.model.reader import Reader
         from reconcile_tui.judges.model.shelf import Shelf
-        from reconcile_tui.judges.model.verdicts import fitted_weights, weigh, worth_reading
+        from reconcile_tui.judges.model.verdicts import fitted_weights, follow_up, weigh
 
         inference, embedding = self._models()
         if not lines:
@@ -50,12 +50,10 @@ class ModelJudge:
                 (evidence, scored(evidence.candidates, fitted.fitted_weights()))
                 for evidence in map(examiner.examine, batch)
             ]
-            chosen = [(brief, worth_reading(brief, weights)) for brief in briefs(examined, shelf)]
-            pairs = [lead.pair for _, leads in chosen for lead in leads]
-            answers = dict(zip(pairs, reader.read(pairs), strict=True))
+            briefed = briefs(examined, shelf)
             findings = (
-                examiner.conclude(brief.evidence, weigh(brief, leads, answers, weights, examiner.book))
-                for brief, leads in chosen
+                examiner.conclude(brief.evidence, weigh(brief, answered, weights, examiner.book))
+                for brief, answered in zip(briefed, follow_up(briefed, weights, reader.read), strict=True)
             )
             found = tuple(replace(finding, judge=self.name) for finding in findings if finding)
             yield Ruling(batch, found, () if start else warnings)

@@ -11,6 +11,7 @@ from reconcile_tui.judges.model.shelf import Near, Shelf
 from reconcile_tui.judges.rules.evidence import Candidate, Evidence
 from reconcile_tui.judges.rules.fitted import Features
 from reconcile_tui.judges.rules.judge import Scored
+from reconcile_tui.judges.rules.words import read_words
 from reconcile_tui.model import Kind, Rule
 
 _MOST_PARTS = 6  # of a long line
@@ -34,7 +35,7 @@ class Lead(NamedTuple):
 class Brief:
     evidence: Evidence
     opinions: Sequence[Scored]  # the rules judge's
-    whole: bool  # the line is short enough to be read in one piece
+    parts: int  # a short line is read in one
     leads: list[Lead]
     stale: list[Candidate]  # the rules judge's, with our features
 
@@ -62,7 +63,7 @@ def briefs(examined: Sequence[tuple[Evidence, Sequence[Scored]]], shelf: Shelf) 
             for p, found in opinions
             if found.kind == "stale"
         ]
-        result.append(Brief(evidence, opinions, len(own) == 1, leads, stale))
+        result.append(Brief(evidence, opinions, len(own), leads, stale))
     return result
 
 
@@ -92,6 +93,8 @@ def _features(near: Near, said: str, evidence: Evidence, opinions: Sequence[Scor
         "line_share": 2 * match.around / statement.total if match else 0.0,
         "rule_share": 2 * match.shared / match.passage.total if match else 0.0,
         "length": math.log(min(max(len(said.split()), 8), 32) / 16),
+        "code": 2 * _code_share(f"{near.passage.text} {said}"),
+        "denies": float(any(claim.denials for claim in statement.claims)),
         "story": float(statement.story),
         "elsewhere": float(statement.elsewhere),
         "clashes": _odds(_opinion(opinions, "contradicting", rule)),
@@ -99,6 +102,11 @@ def _features(near: Near, said: str, evidence: Evidence, opinions: Sequence[Scor
         "repeats_any": _odds(_opinion(opinions, "absorbed")),
         "stale": _opinion(opinions, "stale"),
     }
+
+
+def _code_share(text: str) -> float:
+    words = read_words(text)
+    return sum(word.name for word in words) / (len(words) or 1)
 
 
 def _stale_features(

@@ -17,7 +17,8 @@ _FRAGMENT_WORDS = 5  # an item this short says little without its heading
 _LINK = re.compile(r"!?\[([^\[\]]{0,200})\](?:\([^()\s]{0,500}\)|\[[^\[\]]{0,60}\])")
 _MARKUP = re.compile(r"(?<![\w/*])\*{1,3}(?=[\w`\"])|(?<=[^\s/*])\*{1,3}(?![\w/*])|`|^\[[ xX]\] |^(?:> ?)+")
 _SIGNS = re.compile("[\u2500-\u27bf\ufe0f\U0001f000-\U0001faff]")
-_BAN_SIGN = re.compile(r"^\W{0,3}[❌🚫⛔✗]\W*+(?!never|don|do not|no\b|avoid)", re.IGNORECASE)
+_BAN_SIGN = re.compile(r"^\W{0,3}[❌🚫⛔✗✘]\W*+(?!never|don|do not|no\b|avoid)", re.IGNORECASE)
+_CROSSES = str.maketrans(dict.fromkeys("❌✗✘", " no "))
 _SENTENCE_END = re.compile(r"(?<=[.!])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!etc\.)\s+|(?<=。)")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s")
 
@@ -34,7 +35,7 @@ class Passage:
 
 def plain(text: str) -> str:
     text = _LINK.sub(r"\1", _BAN_SIGN.sub("Never: ", text[:_MOST_CHARACTERS]))
-    return " ".join(_SIGNS.sub(" ", _MARKUP.sub("", text)).split())
+    return " ".join(_SIGNS.sub(" ", _MARKUP.sub("", text.translate(_CROSSES))).split())
 
 
 def passages(item: Line | Rule) -> list[str]:
@@ -59,8 +60,10 @@ def _introduction(item: Line | Rule, part: str, governed: bool) -> str:
         lead = ""
     if not lead and context.headings and (governed or len(part.split()) <= _FRAGMENT_WORDS):
         lead = plain(context.headings[-1])
-    words = _SENTENCE_END.split(lead)[-1].rstrip(":.").split()[-_INTRODUCTION_WORDS:]
-    return " ".join(words) + ": " if words else ""
+    words = _SENTENCE_END.split(lead)[-1].rstrip(":.").split()
+    if not words or (min(len(words), len(part.split())) > _INTRODUCTION_WORDS and not governed):
+        return ""  # a long item does better alone than after half a sentence
+    return " ".join(words[-_INTRODUCTION_WORDS:]) + ": "
 
 
 def _runs(text: str) -> Iterator[str]:

@@ -1,9 +1,11 @@
 """Which leads the NLI model reads, and what follows from its answers."""
 
 import json
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,9 +23,18 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by benchmarks
 
 # A pair takes a fifth of a second, so these two decide how long the judge takes.
 _WORTH_READING = 0.05
-_MOST_PAIRS = 2  # of one line
+_MOST_LEADS = 2  # of one line
 _MOST_MARKS = 4
 _QUOTE_WIDTH = 110
+
+
+Pair = tuple[str, str]  # a premise and a hypothesis
+Read = Callable[[Sequence[Pair]], Vectors]
+
+
+class _Answer(NamedTuple):
+    entails: float
+    contradicts: float
 
 
 @cache
@@ -35,53 +46,75 @@ def fitted_weights(search: str) -> Weights:
 
 def kinds_of(brief: Brief) -> tuple[Kind, ...]:
     """That a rule entails one part of a long line does not show that it says all of it."""
-    return ("contradicting", "absorbed") if brief.whole else ("contradicting",)
+    return ("contradicting", "absorbed") if brief.parts == 1 else ("contradicting",)
 
 
-def worth_reading(brief: Brief, weights: Weights) -> list[Lead]:
+def _confidence(weights: Mapping[str, float], features: Features, brief: Brief) -> float:
+    """Each part of a long line is one more chance of a false alarm, so the parts share the line's odds."""
+    return probability({**weights, "bias": weights["bias"] - math.log(brief.parts)}, features)
+
+
+def _worth_reading(brief: Brief, weights: Weights) -> list[Lead]:
     if brief.evidence.statement.foreign:
         return []
     promise = [
-        max(probability(weights[f"maybe {kind}"], lead.features) for kind in kinds_of(brief))
+        max(_confidence(weights[f"maybe {kind}"], lead.features, brief) for kind in kinds_of(brief))
         for lead in brief.leads
     ]
-    places = sorted(range(len(promise)), key=lambda place: -promise[place])[:_MOST_PAIRS]
+    places = sorted(range(len(promise)), key=lambda place: -promise[place])[:_MOST_LEADS]
     return [brief.leads[place] for place in places if promise[place] >= _WORTH_READING]
 
 
-def with_answer(lead: Lead, logits: Vectors) -> Features:
-    shares = np.exp(logits.astype(float) - logits.max())
-    entails, _, contradicts = (shares / shares.sum()).clip(1e-4, 1 - 1e-4).tolist()
-    return {
-        **lead.features,
-        "entails": entails,
-        "entails_odds": float(np.log(entails / (1 - entails))) / 3,
-        "contradicts": contradicts,
-        "contradicts_odds": float(np.log(contradicts / (1 - contradicts))) / 3,
-    }
+def follow_up(briefs: Sequence[Brief], weights: Weights, read: Read) -> list[list[Lead]]:
+    """Each line's promising leads, with the NLI model's answers among their features."""
+    chosen = [_worth_reading(brief, weights) for brief in briefs]
+    answers = _ask(read, [lead.pair for leads in chosen for lead in leads])
+    # A true contradiction holds both ways round. Two texts that merely differ often pass for one, one way.
+    back = _ask(read, [(said, rule) for (rule, said), answer in answers.items() if answer.contradicts > 0.5])
+
+    def answered(lead: Lead, others: Sequence[Lead]) -> Lead:
+        answer, reverse = answers[lead.pair], back.get((lead.said, lead.passage.text))
+        features = {
+            **lead.features,
+            "entails": _log_odds(answer.entails),
+            "contradicts": _log_odds(answer.contradicts),
+            "mutual": reverse.contradicts if reverse else 0.0,
+            "mutual_odds": _log_odds(reverse.contradicts) if reverse else 0.0,
+            "backed": max(answers[other.pair].entails for other in others if other.said == lead.said),
+            "opposed": max(answers[other.pair].contradicts for other in others),
+        }
+        return lead._replace(features=features)
+
+    return [[answered(lead, leads) for lead in leads] for leads in chosen]
 
 
-def weigh(
-    brief: Brief,
-    read: Sequence[Lead],
-    answers: Mapping[tuple[str, str], Vectors],
-    weights: Weights,
-    book: Rulebook,
-) -> list[Scored]:
+def _ask(read: Read, pairs: Sequence[Pair]) -> dict[Pair, _Answer]:
+    answers = {}
+    for pair, logits in zip(pairs, read(pairs), strict=True):
+        shares = np.exp(logits.astype(float) - logits.max())
+        entails, _, contradicts = (shares / shares.sum()).clip(1e-4, 1 - 1e-4).tolist()
+        answers[pair] = _Answer(entails, contradicts)
+    return answers
+
+
+def _log_odds(share: float) -> float:
+    return math.log(share / (1 - share)) / 3
+
+
+def weigh(brief: Brief, answered: Sequence[Lead], weights: Weights, book: Rulebook) -> list[Scored]:
     """Candidates with our confidence. What the models cannot read keeps that of the rules judge."""
     statement = brief.evidence.statement
     if statement.foreign:
         return list(brief.opinions)
     result = [(probability(weights["stale"], found.features), found) for found in brief.stale]
-    if not brief.whole:
+    if "absorbed" not in kinds_of(brief):
         result += [(p, found) for p, found in brief.opinions if found.kind == "absorbed"]
-    for lead in read:
-        features = with_answer(lead, answers[lead.pair])
+    for lead in answered:
         claims = book.cut(lead.passage.rule)
         if claim := max(claims, key=lambda each: match(statement.weights, each).score, default=None):
             for kind in kinds_of(brief):
-                candidate = Candidate(kind, claim, features, partial(_finding, kind, brief, lead, claim))
-                result.append((probability(weights[kind], features), candidate))
+                candidate = Candidate(kind, claim, lead.features, partial(_finding, kind, brief, lead, claim))
+                result.append((_confidence(weights[kind], lead.features, brief), candidate))
     return result
 
 
