@@ -87,9 +87,8 @@ def _say_scope(result: "Gate") -> None:
         say(f"Left out: {plural(result.earlier, 'finding')} from before this change (at {commits}).")
     findings = result.report.findings
     if (failing := sum(map(result.fails, findings))) < len(findings):
-        say(
-            f"Failing the check: {failing or 'none'} of them (fail on: {', '.join(result.fail_on) or 'none'})."
-        )
+        kinds = ", ".join(result.fail_on) or "none"
+        say(f"Failing the check: {failing or 'none'} of them (fail on: {kinds}).")
 
 
 def _say_for_host(result: "Gate", output: str, include_private: bool) -> None:

@@ -1,0 +1,1 @@
+"""Reports on one workspace or a fleet."""
