@@ -11,7 +11,7 @@ from reconcile_tui.cli.options import (
     user_option,
     workspace_options,
 )
-from reconcile_tui.cli.output import has_terminal, note
+from reconcile_tui.cli.output import has_terminal, note, warn
 from reconcile_tui.errors import ReconcileError
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
 
 @click.command("review")
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path())
+@click.argument("directory", metavar="[DIR]", required=False, type=click.Path())
 @workspace_options
 @judge_options
 @user_option
-def command(folder: str | None) -> None:
+def command(directory: str | None) -> None:
     """Open the app: review the findings, decide which side lost, and commit the pass.
 
     The shipped sample_workspace is opened as a throwaway copy.
@@ -35,7 +35,7 @@ def command(folder: str | None) -> None:
 
     from reconcile_tui.operations.demo import build_demo, is_sample
 
-    place = Path(given_flags().get("folder", "."), Path(folder or ".").expanduser())
+    place = Path(given_flags().get("folder", "."), Path(directory or ".").expanduser())
     if not is_sample(place):
         open_app(current_workspace(str(place)))
         return
@@ -50,10 +50,14 @@ def open_app(workspace: "Workspace") -> None:
 
     app = ReconcileApp(workspace)
     failure = app.run()
+    from reconcile_tui.operations.persistence import persistence
+
     if app.session and (saved := len(app.session.review.decisions)):
         note(
             f"Saved, and not applied yet: {plural(saved, 'decision')}. Open {workspace.root} again to resume."
         )
+    if app.visit.wrote and (unsafe := persistence(workspace.reopened()).summary):
+        warn([f"{unsafe}. `reconcile doctor` says what a rebuild would lose."])
     if failure:
         raise failure
     if app.return_code:  # it crashed, and Textual has said how

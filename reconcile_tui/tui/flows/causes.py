@@ -110,12 +110,7 @@ def _page(findings: list[Finding], lost: Side, fix: bool, width: int) -> list[Te
     ages = {id(one.line.unseen): one.line.unseen for one in findings if lost == "none" or fix}
     oldest_first = sorted(ages.values(), key=len, reverse=True)
     changes = list({id(change): change for unseen in oldest_first for change in unseen}.values())[::-1]
-    return [
-        *prose(said, width),
-        *section(plural(len(findings), "line"), lines, width),
-        *section(
-            f"Since the oldest of them: {plural(len(changes), 'change')}",
-            changes_rows(changes, width, None),
-            width,
-        ),
-    ]
+    listed = section(plural(len(findings), "line"), lines, width)
+    title = f"{plural(len(changes), 'change')} since the oldest of them"
+    since = section(title, changes_rows(changes, width, None), width)
+    return [*prose(said, width), *(since + listed if findings[0].kind == "behind" else listed + since)]

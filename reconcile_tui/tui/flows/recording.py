@@ -88,6 +88,7 @@ class Recording:
             self._failure = error
             return app.push_screen(Dialog("The pass was not applied", failure_page(error, _KEPT)))
         self.session.forget(*(unit.decision.finding for unit in applied.plan.units))
+        self.screen.decisions_changed()
         return self._summarise("The pass is applied", lambda width: summary_page(applied, width))
 
     def _summarise(self, title: str, draw: Draw) -> object:

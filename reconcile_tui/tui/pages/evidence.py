@@ -11,7 +11,7 @@ from reconcile_tui.tui.actions import SIDE_ACTIONS, key_of
 from reconcile_tui.tui.pages.changes import changes_rows
 from reconcile_tui.tui.pages.words import badge, marked, outcome, unwrapped, word_diff
 from reconcile_tui.tui.review import Case, Review
-from reconcile_tui.tui.typeset import BLANK, Text, beside, bullets, card, prose, section, wrap
+from reconcile_tui.tui.typeset import BLANK, Text, beside, bullets, card, prose, section, spread, wrap
 
 _SIDE_BY_SIDE = 56  # columns
 

@@ -19,11 +19,11 @@ def preview_page(preview: Preview, width: int) -> list[Text]:
     if not plan.units:
         return [[("No decision can be applied.", "strong")], *_skips(plan, width)]
     outcomes = ", ".join(f"{OUTCOMES[side]} {count}" for side, count in tally(plan).items())
-    left = plural(preview.remaining, "finding") if preview.remaining else "no finding"
+    left = plural(preview.remaining, "finding") if preview.remaining else "No finding"
     new = [f"{one.line.path}:{one.line.line} {one.kind}: {one.reason}" for one in preview.introduced]
     return [
         *prose(f"{plural(len(plan.units), 'decision')}: {outcomes}.", width, "strong"),
-        *prose(f"Into {preview.destination}. Afterwards the rules judge has {left}.", width),
+        *prose(f"Into {preview.destination}. {left} will remain.", width),
         *_versions(plan),
         *warning_rows(preview.warnings, width),
         *_skips(plan, width),
@@ -74,7 +74,8 @@ def diff_rows(diff: str, width: int) -> list[Text]:
             rows.append([(line, "accent")])
         elif place - 1 not in titles:
             style = {"+": "good", "-": "bad"}.get(line[:1], "muted")
-            rows += prose(line[1:], width, style, [(f"{line[:1]} ", f"{style} strong")])
+            for number, row in enumerate(prose(line[1:], width - 3, style)):
+                rows.append([(" " if number else line[:1], f"{style} strong"), ("│ ", "border"), *row])
     return rows
 
 

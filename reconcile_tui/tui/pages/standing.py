@@ -41,6 +41,7 @@ def standing_page(review: Review, width: int) -> list[Text]:
         said += f" Earlier decisions keep {plural(kept, 'finding')} quiet."
     rows += [*prose(said, width), BLANK]
     rows += hint("apply", "See the exact diff, then apply it as one commit.", width) if outcomes else []
+    rows += hint("up", "Go back to what is still open.", width) if tiers["finding"] else []
     optional = {"worth a look": tiers["doubtful"], "behind the runbook": tiers["behind"]}
     if below := " and ".join(f"{plural(n, 'line')} {name}" for name, n in optional.items() if n):
         rows += hint("down", f"If you like, go on to {below}. They fail no check.", width)

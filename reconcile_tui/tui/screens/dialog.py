@@ -13,7 +13,7 @@ from textual.widget import Widget
 
 from reconcile_tui.documents.text import shorten, visible
 from reconcile_tui.operations.decisions import Choice
-from reconcile_tui.tui.actions import DIALOG, bindings
+from reconcile_tui.tui.actions import DIALOG, Action, bindings
 from reconcile_tui.tui.screens.keyed import KeyedScreen
 from reconcile_tui.tui.typeset import Draw
 from reconcile_tui.tui.widgets.page import Page
@@ -25,7 +25,7 @@ class Box(KeyedScreen, ModalScreen[None], inherit_bindings=False):
     DEFAULT_CSS = """
     Box { align: center middle; background: $background 65%; }
     Box > Vertical {
-        width: 100%; max-width: 96; height: auto; max-height: 100%; margin: 0 1; padding: 0 1;
+        width: 100%; max-width: 96; height: auto; max-height: 100%; padding: 0 1;
         background: $surface; border: round $primary; border-title-style: bold;
     }
     Box.wide > Vertical { max-width: 150; }
@@ -82,8 +82,12 @@ class Dialog(Box):
         if event.widget is self and self.is_current and not self._verb:
             self.do_back()
 
+    def shows(self, action: Action, choice: Choice) -> bool:
+        """Where Enter only closes, Escape stands for both."""
+        return choice.available and (action.name != "accept" or bool(self._verb))
+
     def offer_accept(self) -> Choice:
-        return Choice(self._verb or "close", "")
+        return Choice(self._verb, "")
 
     def offer_back(self) -> Choice:
         return Choice("cancel" if self._verb else "close", "")

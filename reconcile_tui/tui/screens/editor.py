@@ -36,9 +36,11 @@ class Editor(Box):
     BINDINGS: ClassVar[list[BindingType]] = bindings(EDITOR, typing=True)
     DEFAULT_CSS = """
     Editor TextArea, Editor TextArea:focus {
-        height: auto; min-height: 3; max-height: 30vh; padding: 0 1; scrollbar-size-vertical: 1;
+        height: auto; min-height: 3; padding: 0 1; scrollbar-size-vertical: 1;
         background: $background; border: round $border-blurred; border-title-color: $foreground;
     }
+    Editor TextArea:last-of-type { max-height: 22vh; }
+    Editor TextArea:first-of-type { max-height: 33vh; }
     Editor TextArea:focus { border: heavy $primary; border-title-style: bold; }
     """
 

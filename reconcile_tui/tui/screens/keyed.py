@@ -80,14 +80,13 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
 
     def _key(self, action: Action) -> Text | None:
         choice = self.offer(action)
-        if choice.available:
-            return [(action.shown_keys[0], "key"), (f" {choice.label}  ", "")]
-        if self.shows_when_off(action):
-            return [(f"{action.shown_keys[0]} {choice.label}  ", "off")]
-        return None
+        if not self.shows(action, choice):
+            return None
+        key, label = ("key", "") if choice.available else ("off", "off")
+        return [(action.shown_keys[0], key), (f" {choice.label}  ", label)]
 
-    def shows_when_off(self, action: Action) -> bool:
-        return False
+    def shows(self, action: Action, choice: Choice) -> bool:
+        return choice.available
 
 
 def _fitted(parts: list[Part], width: int) -> list[Part]:

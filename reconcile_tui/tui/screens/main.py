@@ -85,12 +85,12 @@ class MainScreen(KeyedScreen):
     def handlers(self) -> Sequence[object]:
         return self.tab, *self._flows, self
 
-    def shows_when_off(self, action: Action) -> bool:
-        case = self.tab.case()
-        deciding = (
-            action.name in SIDE_ACTIONS.values() and case is not None and not case.finding.line.in_runbook
-        )
-        return deciding or action.name in ("undo", "apply")
+    def shows(self, action: Action, choice: Choice) -> bool:
+        """The keys that are used most keep their places, even while they are off."""
+        if choice.available or action.name in ("undo", "apply"):
+            return True
+        case = self.tab.case() if action.name in SIDE_ACTIONS.values() else None
+        return case is not None and not case.finding.line.in_runbook
 
     def _header_rows(self, width: int) -> Parts:
         return [header_row(self._workspace_name, self.review, self.recording.state, width)]
