@@ -128,4 +128,4 @@ def user_slug(user: str) -> str:
 
 def path_of(block: Block) -> str:
     """Within the chain folder."""
-    return f"{user_slug(block.meta['user'])}/{block.n:06}-{block.hash[:SHORT]}.json"
+    return f"{user_slug(block.meta['user'])}/{block.n}-{block.hash[:SHORT]}.json"

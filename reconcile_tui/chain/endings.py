@@ -1,38 +1,53 @@
 """Catch a line or a rule that lost and came back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from reconcile_tui.chain.likeness import Wordings, is_rewording
 from reconcile_tui.chain.standing import Ending, Standing
 from reconcile_tui.documents.memo import rule_as_line, wording_key
 from reconcile_tui.documents.text import digest, shorten
 from reconcile_tui.model import Finding, Line, Rule
+from reconcile_tui.workspace.cache import read_cache, write_cache
 
 
 class _Endings:
+    """Those of lines, or those of rules."""
+
     def __init__(self, standing: Standing, side: str) -> None:
         self._side, self._approved = side, standing.approved
         self._latest = {ending.key: ending for ending in standing.endings if ending.side == side}
         self._all = list(self._latest.values())
-        self._wordings = Wordings([one.text for one in self._all], [one.stems for one in self._all])
 
-    def of(self, text: str, path: str = "") -> Ending | None:
+    def of(self, texts: Sequence[tuple[str, str]], *, cached: bool = True) -> list[Ending | None]:
+        """For each path and text, the ending that still holds against it."""
         if not self._all:
-            return None
+            return [None] * len(texts)
+        name = digest(self._side, *(ending.text for ending in self._all), length=32)
+        known = (cached and read_cache("chain-likes", name)) or {}
+        wanted = {digest(text, length=16): text for _, text in texts}
+        if new := wanted.keys() - known.keys():
+            index = Wordings([ending.text for ending in self._all], [ending.stems for ending in self._all])
+            known = {
+                key: list(index.like(text)) if key in new else known[key] for key, text in wanted.items()
+            }
+            if cached:
+                write_cache("chain-likes", name, known)
+        return [self._holding(path, text, known[digest(text, length=16)]) for path, text in texts]
+
+    def _holding(self, path: str, text: str, alike: Sequence[int]) -> Ending | None:
         key = wording_key(text)
         approved = self._approved.get(f"{self._side}:{key}", -1)
-        for ending in self._matches(text, key):
+        for ending in self._matches(text, key, alike):
             # To keep or restore the wording that lost, in a later block, also settles its variants.
             settled = max(approved, self._approved.get(f"{self._side}:{ending.key}", -1) - 1)
             if settled < ending.place and place_key(path, text) not in ending.survivors:
                 return ending
         return None
 
-    def _matches(self, text: str, key: str) -> Iterator[Ending]:
+    def _matches(self, text: str, key: str, alike: Sequence[int]) -> Iterator[Ending]:
         if key in self._latest:
             yield self._latest[key]
-        for place in self._wordings.like(text):
-            ending = self._all[place]
+        for ending in (self._all[place] for place in alike):
             if not (ending.successor and is_rewording(text, ending.successor)):
                 yield ending
 
@@ -43,16 +58,16 @@ def place_key(path: str, text: str) -> str:
 
 def ending_of(standing: Standing, text: str) -> Ending | None:
     """The decision that ended a memo line with this wording, or nearly this, if it still holds."""
-    return _Endings(standing, "line").of(text)
+    return _Endings(standing, "line").of([("", text)], cached=False)[0]
 
 
-def resurrected(standing: Standing, lines: Iterable[Line], rules: Iterable[Rule]) -> list[Finding]:
-    of_lines, of_rules = _Endings(standing, "line"), _Endings(standing, "rule")
-    found = [_finding(line, None, ending) for line in lines if (ending := of_lines.of(line.text, line.path))]
-    for rule in rules:
-        if ending := of_rules.of(rule.text, rule.path):
-            found.append(_finding(rule_as_line(rule), rule, ending))
-    return found
+def resurrected(standing: Standing, lines: Sequence[Line], rules: Sequence[Rule]) -> list[Finding]:
+    of_lines = _Endings(standing, "line").of([(line.path, line.text) for line in lines])
+    of_rules = _Endings(standing, "rule").of([(rule.path, rule.text) for rule in rules])
+    return [
+        *(_finding(line, None, end) for line, end in zip(lines, of_lines, strict=True) if end),
+        *(_finding(rule_as_line(rule), rule, end) for rule, end in zip(rules, of_rules, strict=True) if end),
+    ]
 
 
 def why_ended(ending: Ending, *, with_reason: bool = True) -> str:

@@ -52,12 +52,9 @@ def deeds(unit: int, fields: Fields) -> Iterator[tuple[str, Deed]]:
         part = part_of(fields, side)
         path = text_of(part, "path")
         changed = side == "line" or part.get("before") != part.get("after")
-        # A worker may have written its signal straight into the memo. Otherwise no edits means no change.
-        if (
-            path
-            and changed
-            and (path in edits or (fields.get("kind") == "signal" and text_of(part, "after")))
-        ):
+        # These kinds record what someone else wrote or removed. Otherwise no edits means no change.
+        witnessed = fields.get("kind") in ("signal", "unrecorded") and part.get("before") != part.get("after")
+        if path and changed and (path in edits or witnessed):
             twin = fields.get("kind") == "duplicate" or bool(part.get("survivors"))
             yield path, Deed(unit, tuple(edits.pop(path, ())), part, side == "rule", twin)
     yield from ((path, Deed(unit, tuple(rest), {})) for path, rest in edits.items())
@@ -69,7 +66,7 @@ def restore(path: str, text: str, done: Sequence[Deed], note: Callable[[str], No
     left = []
     for deed in done:
         if _is_back(path, text, deed, now[deed.is_rule]):
-            said = deed.before or deed.after or deed.edits[0][1].before
+            said = deed.before or deed.after or "".join(edit.before for _, edit in deed.edits)
             note(f'{path}: "{shorten(said)}" is already as it was.')
         else:
             left.append(deed)

@@ -1,6 +1,5 @@
 """A chain folder on disk: its files, its blocks, and summaries of them that are cached."""
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from reconcile_tui.chain.blocks import FILE_NAME, BlockError, parse
+from reconcile_tui.documents.text import digest
 from reconcile_tui.model import Block
 from reconcile_tui.workspace.cache import read_cache, write_cache
 
@@ -75,10 +75,10 @@ def summaries(folder: Path, kind: str, summarise: Callable[[list[Block]], Any]) 
 
 def _state(entries: list["os.DirEntry[str]"]) -> str | None:
     try:
-        seen = [(entry.name, (s := entry.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for entry in entries]
+        total = sum((stat := entry.stat()).st_size + stat.st_mtime_ns + stat.st_ctime_ns for entry in entries)
     except FileNotFoundError:  # a writer has just taken its block back
         return None
-    return hashlib.sha256(ascii(sorted(seen)).encode()).hexdigest()
+    return digest(str(total), *sorted(entry.name for entry in entries), length=32)
 
 
 def heads(folder: Path) -> dict[str, dict[str, int]]:

@@ -31,6 +31,8 @@ def headline(block: Block) -> str:
             return f"{user} made {plural(sides.total(), 'decision')}" + (outcomes and f": {outcomes}")
         case "revert":
             return f"{user} reverted block {_short(meta, 'reverts')}"
+        case "settle":
+            return f"{user} settled {plural(len(parts_of(meta, 'decisions')), 'line')} that had vanished"
         case "accept":
             return f"{user} accepted the damage to block {_short(meta, 'accepts')}"
         case "signal":
@@ -60,11 +62,12 @@ def details(block: Block) -> list[str]:
 
 def _decision(decision: Fields, *, is_revert: bool) -> Iterator[str]:
     line, rule = part_of(decision, "line"), part_of(decision, "rule")
-    if not is_revert:
+    if not is_revert and decision.get("kind") != "unrecorded":
         outcome = _OUTCOMES.get(text_of(decision, "lost") or "", "decided")
         yield f"{outcome.capitalize()} ({_flat(decision, 'kind')})"
     if line:
-        yield _change(line, f"in {_flat(line, 'path')}", "Retired", "Kept", is_revert)
+        restores = is_revert or decision.get("kind") == "unrecorded"
+        yield _change(line, f"in {_flat(line, 'path')}", "Retired", "Kept", restores)
     elif decision.get("private"):
         yield "The line is in a private memo"
     if rule and not (is_revert and rule.get("before") == rule.get("after")):

@@ -36,8 +36,10 @@ def write_journal(workspace: Workspace, journal: Journal) -> None:
         return str(file.relative_to(base) if file.is_relative_to(base) else file)
 
     file = journal_file(workspace)
-    file.parent.chmod(0o700)  # patches hold private text, and secrets that are being removed
-    stage(file, json.dumps({"format": _FORMAT, **asdict(journal)}, default=portable).encode()).replace(file)
+    staged = stage(file, json.dumps({"format": _FORMAT, **asdict(journal)}, default=portable).encode())
+    with suppress(OSError):  # some file systems have no modes
+        staged.chmod(0o600)  # patches hold private text, and secrets that are being removed
+    staged.replace(file)
     sync_folder(file.parent)
 
 

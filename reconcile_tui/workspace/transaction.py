@@ -195,5 +195,5 @@ def _undo_files(journal: Journal) -> list[Patch]:
 
 def _rescue(workspace: Workspace, lost: Sequence[Patch]) -> str:
     file = workspace.state / f"rescued-{time.time_ns()}.txt"
-    write_atomically(file, "".join(f"--- {patch.path}\n{patch.before}\n" for patch in lost).encode())
+    write_atomically(file, "".join(f"--- {patch.path}\n{mask(patch.before)}\n" for patch in lost).encode())
     return f"{lost[0].path} was rewritten meanwhile; text that no longer has a place in it is in {file}."

@@ -36,7 +36,7 @@ def fingerprint(data: bytes | None) -> tuple[int, str] | None:
 def undo(write: Write) -> list[Patch]:
     """Safe to repeat, and on a write that never happened. Returns the patches whose place is gone."""
     waiting, scratch = scratch_name(write.file), scratch_name(write.file).with_suffix(".reconcile-undo")
-    if write.before and waiting.exists():  # the swap would have used it up
+    if write.before and write.after and waiting.exists():  # the swap would have used it up
         waiting.unlink()
         return []
     waiting.unlink(missing_ok=True)

@@ -73,7 +73,8 @@ def keep(root, text, **details):
 
 
 def block_files(root):
-    return sorted((root / ".reconcile/chain").glob("*/*.json"))
+    files = (root / ".reconcile/chain").glob("*/*.json")
+    return sorted(files, key=lambda file: (file.parent, int(file.name.partition("-")[0])))
 
 
 def resolve(repo, *arguments):

@@ -34,7 +34,7 @@ def test_the_stored_format_is_fixed():
         b'{"format":1,"meta":{"seen":[],"time":"2026-03-01T12:00:00.000Z","type":"pass","user":"Ann Lee"},'
         b'"n":1,"prev":[]}'
     )
-    assert path_of(seal(META, {})) == f"ann-lee/000001-{hashlib.sha256(canonical).hexdigest()[:12]}.json"
+    assert path_of(seal(META, {})) == f"ann-lee/1-{hashlib.sha256(canonical).hexdigest()[:12]}.json"
 
 
 def test_a_block_follows_every_head():

@@ -56,7 +56,7 @@ def assert_refused(repo, said):
 def test_files_block_and_commit_go_together(repo):
     made = record_pass(repo.root, STAGING)
     assert_recorded(repo)
-    assert committed(repo) == [f".reconcile/chain/reviewer/000001-{made.block.hash[:12]}.json", "memo.md"]
+    assert committed(repo) == [f".reconcile/chain/reviewer/1-{made.block.hash[:12]}.json", "memo.md"]
     assert (
         repo.git("log", "-1", "--format=%H %(trailers)")
         == f"{made.commit} Reconcile-Block: {made.block.hash}"

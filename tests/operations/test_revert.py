@@ -163,6 +163,13 @@ def test_a_secret_cannot_be_restored_and_it_says_so(repo):
     assert repo.read("memo.md") == memo.replace(token, "[redacted]")
 
 
+def test_a_vanished_line_that_was_dismissed_comes_back(repo):
+    line = {"path": "memo.md", "before": "Port 80 is taken.", "after": None}
+    meta = {"type": "settle", "decisions": [{"lost": "memo", "kind": "unrecorded", "line": line}]}
+    revert(repo, plant(repo.root, meta).hash)
+    assert repo.read("memo.md") == f"{MEMO}- Port 80 is taken.\n"
+
+
 @pytest.mark.parametrize("with_edits", [True, False])
 def test_a_signal_is_taken_out(repo, with_edits):
     draft = Draft(workspace_at(repo.root))

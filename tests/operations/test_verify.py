@@ -118,7 +118,7 @@ def test_blocks_that_trade_places_are_reordered(repo, blocks):
 
 def test_a_renumbered_file_is_reordered(repo, blocks):
     file = block_files(repo.root)[0]
-    file.rename(file.with_name(file.name.replace("000001", "000009")))
+    file.rename(file.with_name(f"9{file.name}"))
     commit = repo.commit()
     assert problems(repo) == [("reordered", blocks[0].hash[:12], commit)]
 
