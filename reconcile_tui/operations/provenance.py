@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from posixpath import normpath
 
+from reconcile_tui.chain.blocks import is_intact
 from reconcile_tui.documents.memo import finding_id, rule_as_line, wording_key
 from reconcile_tui.documents.paths import mentioned_paths
 from reconcile_tui.documents.text import plural
@@ -263,6 +264,7 @@ def _change_node(change: Change) -> Node:
 def _event_node(event: Event) -> Node:
     action = "left as it was" if event.side == "rule" and event.before == event.after else event.action
     label = f"{action.capitalize()} {whereabouts(event)}" + ", since reverted" * event.reverted
+    label += ", in a block that was edited" if event.block and not is_intact(event.block) else ""
     outcome = next((words for side, words in OUTCOMES.items() if side == event.lost), "")
     facts = {
         "Became": event.after if event.action == "rewritten" else "",

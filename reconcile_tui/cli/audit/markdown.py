@@ -48,7 +48,8 @@ def _workspace(figures: Figures) -> Iterator[str]:
         yield from (f"  - {label}: {_code(text)}" for label, text in phrases.evidence(one))
     yield from _heading("Lines removed with no decision", figures.removals)
     for gone in figures.removals:
-        yield f"- {_code(gone.text)} ({gone.id}): {_code(f'{gone.time[:10]}, {gone.author}')}, {gone.commit[:7]}"
+        who = _code(f"{gone.time[:10]}, {gone.author}")
+        yield f"- {_code(gone.text)} ({gone.id}): {who}, commit {gone.commit[:7]}"
 
 
 def _heading(title: str, items: object) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ _METHOD = (
     "decides it. Reverted decisions are listed and not counted. "
     "The chain shows tampering; it does not prevent it."
 )
-_WEAK_RULES = 8
+_WEAK_RULES = 5
 _LONGEST_TEXT = 2000
 
 
@@ -56,7 +56,7 @@ def _tiles(audit: Audit) -> Iterator[Html]:
     totals = audit.totals
     chains = sum(bool(figures.chain.blocks or not figures.chain.ok) for _, figures in audit.read)
     yield tile(f"{sum(totals.by_kind.values()):,}", "Findings", f"in {totals.lines:,} memo lines")
-    yield tile(phrases.percent(totals.load), "Garbage", "of the memo text that is loaded")
+    yield tile(phrases.percent(totals.load), "Garbage", "of loaded memo text")
     yield tile(
         f"{sum(totals.by_side.values()):,}", "Decisions", f"by {plural(len(totals.by_user), 'reviewer')}"
     )
@@ -76,7 +76,9 @@ def _overview(audit: Audit) -> Html:
         (tag("td", tag("a", one.name, href=f"#workspace-{place}")), _cells(one))
         for place, one in enumerate(audit.workspaces)
     )
-    return tag("div.card", _table(phrases.COLUMNS, rows, phrases.NUMBER_COLUMNS))
+    kinds = phrases.counted(audit.totals.by_kind)
+    total = tag("p.total.quiet", f"In all: {kinds}.") if kinds else None
+    return tag("div.card", _table(phrases.COLUMNS, rows, phrases.NUMBER_COLUMNS), total)
 
 
 def _cells(one: Audited) -> Content:
@@ -136,7 +138,7 @@ def _weak_rules(audit: Audit) -> Html:
                 "td",
                 tag("code", f"#{rule.id}"),
                 tag("span.quiet", f" {name}"),
-                tag("div", shorten(rule.text or "(removed)", 140)),
+                tag("div", shorten(rule.text or "(removed)", 60)),
             ),
             tag("td.number", str(rule.losses)),
         )
@@ -163,7 +165,11 @@ def _decision(workspace: str, one: Decided) -> Html:
         "summary",
         _side(one.lost),
         tag("span.text", text),
-        (tag("span.chip.bad", mark) for mark in marks if mark in ("reverted", "came back")),
+        (
+            tag("span.chip.bad", mark)
+            for mark in marks
+            if mark in ("reverted", "came back", "block was edited")
+        ),
         tag("span.quiet", f"{one.user} · {workspace}"),
     )
     places = (one.line.path if one.line else "", f"{one.rule.path}#{one.rule.id}" if one.rule else "")

@@ -82,6 +82,7 @@ def marks(decision: Decided) -> list[str]:
         "private line": decision.private,
         "reverted": decision.reverted,
         "came back": decision.came_back,
+        "block was edited": decision.edited,
     }
     return [label for label, holds in flags.items() if holds]
 
@@ -101,8 +102,9 @@ def sides(counts: Mapping[str, int]) -> str:
 def _age(age: Age) -> str:
     if age.median_days is None or age.oldest_days is None:
         return "git cannot date any line"
-    bands = counted({**age.bands, "undated": age.undated})
-    return f"median {plural(age.median_days, 'day')}, oldest {age.oldest_days}; {bands}"
+    counts = {**age.bands, "undated": age.undated}
+    bands = ", ".join(f"{band}: {count:,}" for band, count in counts.items() if count)
+    return f"median {plural(age.median_days, 'day')}, oldest {age.oldest_days} ({bands})"
 
 
 def _chain(chain: Chain) -> str:

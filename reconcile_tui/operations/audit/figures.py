@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from statistics import median_low
 
-from reconcile_tui.chain.blocks import SHORT
+from reconcile_tui.chain.blocks import SHORT, is_intact
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.chain.likeness import is_rewording
 from reconcile_tui.documents.memo import finding_id
@@ -139,7 +139,7 @@ def _decisions(blocks: Sequence[Block], report: Report) -> Iterator[Decided]:
             returned[finding.cause].append(finding.line.text)
     told_in_full = {text_of(block.meta, "ref") for block in blocks if block.meta.get("private")} - {None}
     for block in blocks:
-        meta = block.meta
+        meta, edited = block.meta, not is_intact(block)
         is_echo = not meta.get("private") and text_of(meta, "ref") in told_in_full
         for decision in parts_of(meta, "decisions") if meta["type"] == "pass" else ():
             line, rule = _wording(decision, "line"), _wording(decision, "rule")
@@ -157,6 +157,7 @@ def _decisions(blocks: Sequence[Block], report: Report) -> Iterator[Decided]:
                 rule=rule,
                 private=bool(meta.get("private") or decision.get("private")),
                 reverted=block.hash in undone,
+                edited=edited,
                 came_back=any(is_rewording(text or "", other) for text in ended for other in back),
             )
 

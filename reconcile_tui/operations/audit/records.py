@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reconcile_tui.operations.persistence import Persistence
 
 # Each band's name, and the age in days at which it ends.
-AGE_BANDS = {"under 30 days": 30, "under 90 days": 90, "under a year": 365, "older": float("inf")}
+AGE_BANDS = {"under 30 days": 30, "30 to 89 days": 90, "90 to 364 days": 365, "a year or more": float("inf")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +69,7 @@ class Decided:
     private: bool
     reverted: bool
     came_back: bool
+    edited: bool  # its block no longer matches its hash
 
 
 @dataclass(frozen=True, slots=True)
