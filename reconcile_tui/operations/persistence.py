@@ -1,5 +1,6 @@
 """Whether the runbooks, memos and chain are committed and pushed. Cheap enough for the app's header."""
 
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from reconcile_tui.workspace import survival
 from reconcile_tui.workspace.config import workspace_config_file
 from reconcile_tui.workspace.draft import FileChange
 from reconcile_tui.workspace.files import read_document
+from reconcile_tui.workspace.former import deleted_memos
 from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.places import chain_folder
 from reconcile_tui.workspace.private import copy_of
@@ -46,6 +48,7 @@ def persistence(workspace: Workspace) -> Persistence:
 def kept_paths(workspace: Workspace, git: Git) -> set[str]:
     """What must outlive this machine, by its path in the repository."""
     files = [source.file for source in workspace.sources.values() if not source.private]
+    files += [memo.file for memo in deleted_memos(workspace, time.time())]
     files += [chain_folder(workspace.root).resolve(), workspace_config_file(workspace.root).resolve()]
     return {path for file in files if (path := git.relative(file))}
 

@@ -59,6 +59,8 @@ def save(workspace: Workspace, *, message: str = "", masking: Sequence[str] = ()
             text = visible(message.strip() or _subject(paths)) + "\n"
             if find_secrets(text):
                 raise RefusedError("the message holds a secret.", "Leave it out.")
+            # A commit names its paths by the index, which `git rm` has taken them out of.
+            survival.unstage(git, [git.relative(file) or "" for file in files if not file.exists()])
             outcome = transact(workspace, [], [PlannedCommit(git, files, text)])
             commit, warnings = outcome.commit, [*warnings, *outcome.warnings]
         return Saved(paths, commit, copied, closed, warnings)
@@ -105,7 +107,7 @@ def _checked(workspace: Workspace, git: Git, files: Sequence[Path]) -> list[str]
     try:  # blocks are masked as they are written
         return preflight(Draft(workspace), include=[one for one in sources if one.file.suffix != ".json"])
     except ReconcileError as error:
-        fix = "Take it out, or have --mask=FILE mask it. Nothing was committed."
+        fix = "Take it out, or have --mask=FILE mask it."
         raise RefusedError(error.problem, fix, path=error.path, line=error.line) from None
 
 

@@ -24,7 +24,7 @@ from reconcile_tui.operations.log import reverted_blocks
 from reconcile_tui.operations.record import Recorded, edits_json, record
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.files import read_document
-from reconcile_tui.workspace.former import former_memos, memos_by_repository
+from reconcile_tui.workspace.former import deleted_memos, deleted_private_memos, memos_by_repository
 from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.history import read_history
 from reconcile_tui.workspace.transaction import locked
@@ -50,7 +50,7 @@ def unrecorded(workspace: Workspace) -> list[Vanished]:
     texts = {path: read_document(path, source.file).text for path, source in workspace.sources.items()}
     named = {path for block in blocks if block.meta.get("private") for path in _paths(block)}
     memos = [memo for memo in workspace.found.memos if not (memo.log or memo.report_only)]
-    memos += former_memos(workspace, since, named)
+    memos += [*deleted_memos(workspace, since), *deleted_private_memos(workspace, named)]
     gone: dict[str, Vanished] = {}
     for git, sources in memos_by_repository(workspace, memos):
         gone |= {normalise(one.item.text): one for one in _removals(git, sources, texts, since)}

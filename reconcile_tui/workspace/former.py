@@ -32,15 +32,19 @@ def memos_by_repository(
         yield private, {copy.source.path: memo for copy, memo in copies if copy}
 
 
-def former_memos(workspace: Workspace, since: float, private_paths: Collection[str]) -> Iterator[Source]:
-    """Memos deleted since that time; and those of `private_paths` and of the private index that are gone."""
-    root, git = workspace.root, workspace.git
-    for path in sorted({*private_paths, *_indexed(workspace)}):
-        if not os.path.lexists(file := root / expand_home(path)):
+def deleted_private_memos(workspace: Workspace, also: Collection[str]) -> Iterator[Source]:
+    """Those that are gone, of the paths in the private index and of `also`."""
+    for path in sorted({*also, *_indexed(workspace)}):
+        if not os.path.lexists(file := workspace.root / expand_home(path)):
             yield Source(path, real(file), private=True)
+
+
+def deleted_memos(workspace: Workspace, since: float) -> Iterator[Source]:
+    """Shared memos that were deleted since that time, by the last commit, or in the work tree."""
+    root, git = workspace.root, workspace.git
     if git is None:
         return
-    for name in survival.deleted_since(git, git.relative(root) or ".", since):
+    for name in survival.deleted_since(git, since):
         file = git.top / name
         if not os.path.lexists(file) and real(file) == file and file.is_relative_to(root):
             path = file.relative_to(root).as_posix()

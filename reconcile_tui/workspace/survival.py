@@ -75,12 +75,12 @@ def ignored_entries(git: Git, folder: str) -> list[str]:
     return git.paths("ls-files", *options, *literal([folder]))
 
 
-def deleted_since(git: Git, folder: str, time: float) -> list[str]:
-    """The files in a folder that were deleted since `time`, by the last commit, or in the work tree."""
+def deleted_since(git: Git, time: float) -> list[str]:
+    """The notes that were deleted since `time`, by the last commit, or in the work tree."""
     if not git.resolve():
         return []
     options = ("-z", "--name-only", "--no-renames", "--diff-filter=D")
-    where = ("--", *(f":(icase){folder}/*.{suffix}".replace(")./", ")") for suffix in ("md", "mdc", "txt")))
+    where = ("--", ":(icase)*.md", ":(icase)*.mdc", ":(icase)*.txt")
     found = git.paths("log", *options, "--format=", f"--max-age={int(time)}", "HEAD", *where)
     found += git.paths("diff-index", *options, git.resolve("HEAD^") or "HEAD", *where)
     found += git.paths("diff-index", *options, "HEAD", *where)
@@ -107,6 +107,11 @@ def fetch(git: Git) -> None:
     except GitError as error:
         problem = f"the fetch failed: {' '.join(mask(error.output).split()).rstrip('.')}."
         raise ReconcileError(problem, "Check the remote, or leave out --fetch.") from None
+
+
+def unstage(git: Git, paths: Collection[str]) -> None:
+    if paths:
+        git.run("reset", "--quiet", "HEAD", *literal(paths))
 
 
 def note_pushed(git: Git, destination: str) -> None:

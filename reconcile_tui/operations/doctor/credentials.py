@@ -20,7 +20,7 @@ _SAMPLE = re.compile(
     re.IGNORECASE,
 )
 _SEALED_NAME = re.compile(
-    r"[._-](?:age|enc|encrypted|sops|gpg|asc|vault)(?=$|[./])|\.(?:tar|tgz|gz|json|ya?ml)\b"
+    r"[._-](?:age|enc|encrypted|crypt|sops|gpg|asc|vault)(?=$|[./])|\.(?:tar|tgz|gz|json|ya?ml)\b"
 )
 _SEALED = re.compile(
     rb"\A(?:\0GITCRYPT|age-encryption\.org/|\$ANSIBLE_VAULT;|Salted__|[\x84\x85\x8c\xc1\xc3][^\n]{0,3}[\x03-\x06])"

@@ -75,7 +75,7 @@ def handoff(workspace: Workspace, *, query: str = "", budget: int | None = None)
         index = Index(" ".join((*line.context.headings[-1:], *_above(line), line.text)) for line in healthy)
         ranked = [healthy[place] for place, _ in index.search(query, len(healthy))]
     else:
-        ranked = sorted(healthy[::-1], key=lambda line: len(line.unseen))
+        ranked = sorted(healthy, key=lambda line: (len(line.unseen), -line.line))
     packet = Packet(runbooks, changes[:_RECENT_CHANGES], (), held_back, len(healthy), report.warnings)
     if budget is not None:
         packet, ranked = _within(packet, ranked, budget)
