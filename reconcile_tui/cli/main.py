@@ -1,5 +1,6 @@
 """The `reconcile` command: it loads a command only when it is run, and is the one error boundary."""
 
+import gc
 import io
 import os
 import sys
@@ -129,4 +130,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a narrow locale must not stop a report
-    cli(prog_name="reconcile")
+    gc.set_threshold(50_000, 20)  # a check makes many objects and few cycles
+    try:
+        cli(prog_name="reconcile")
+    finally:
+        gc.freeze()  # or Python walks them all once more as it exits

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, html_block
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
 
 MAX_NESTING = 100
 _TAGS_ONLY = re.compile(r"(?:</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>\s*)+")
@@ -24,10 +25,12 @@ class Leaf(NamedTuple):
     unclosed: str = ""  # the marker that a fence or comment still waits for
 
 
-def _comment_or_tags(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _comment_or_tags(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
     """Agents read the lists inside `<rules>` as lists, so only comments and bare tags count as HTML."""
     begin = state.bMarks[start] + state.tShift[start]
     if state.src.startswith("<!--", begin):
+        from markdown_it.rules_block import html_block
+
         return html_block(state, start, end, silent)
     if not _TAGS_ONLY.fullmatch(state.src, begin, state.eMarks[start]):
         return False
@@ -38,7 +41,9 @@ def _comment_or_tags(state: StateBlock, start: int, end: int, silent: bool) -> b
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # slow to import, and not needed for files that are cached
+
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_NESTING + 10}).enable("table")
     # In notes, deep indentation is sloppy nesting far more often than it is code.
     parser.disable(["code", "reference", "inline", "text_join"])

@@ -13,7 +13,7 @@ _FRONT_MATTER = re.compile(
     r"---[ \t]*(?:\r\n|\n|\r)((?=[\w-]+[ \t]*:).*?(?:\r\n|\n|\r))(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)",
     re.DOTALL,
 )
-_HEADING = re.compile(r"[\r\n]#{1,6}[ \t]")
+_HEADING = re.compile(r"#(?<=[\r\n]#)#{0,5}[ \t]")  # a search is fastest for a plain first character
 _CONFLICT = re.compile(r"^<{7} .*\n(?:(?!<{7} ).*\n)*?={7}\n(?:(?!<{7} ).*\n)*?>{7} ", re.MULTILINE)
 
 
@@ -41,8 +41,8 @@ def sections(path: str, text: str) -> Iterator[Placed]:
     trail: Trail = ()
     reach = start
     while start < len(text):
-        heading = _HEADING.search(text, reach)
-        end = heading.start() + 1 if heading else len(text)
+        heading = _HEADING.search(text, reach + 1)
+        end = heading.start() if heading else len(text)
         try:
             section = read_section(text[start:end], trail)
         except RecursionError:

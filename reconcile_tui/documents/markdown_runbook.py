@@ -68,6 +68,7 @@ def _unescaped(text: str) -> str:
     return plain if plain != text and escaped(plain) == text else text
 
 
+@lru_cache(maxsize=4)  # each version is compared with the one before it and the one after
 def _sections(path: str, text: str) -> list[Placed]:
     refuse_conflict_markers(path, text)
     return list(sections(path, without_version(text)))

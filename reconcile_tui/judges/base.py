@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from reconcile_tui.model import Finding, Line, Rule
+from reconcile_tui.documents.text import shorten
+from reconcile_tui.model import Change, Finding, Line, Rule
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,3 +27,7 @@ class Judge(Protocol):
         Slow judges yield small batches, so that the app can show them as they come.
         Raises JudgeUnavailableError if it cannot rule on every line.
         """
+
+
+def cause_of(change: Change) -> str:
+    return f"{change.id}: {shorten(change.note)}" if change.note else f"{change.id} in {change.path}"

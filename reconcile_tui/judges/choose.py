@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from reconcile_tui.errors import JudgeUnavailableError
 from reconcile_tui.judges.base import Judge
-from reconcile_tui.workspace.config import Config
+from reconcile_tui.workspace.workspace import Workspace
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and of how much
 
 
-def choose_judge(name: str, config: Config, progress: Progress | None = None) -> Judge:
+def choose_judge(name: str, workspace: Workspace, progress: Progress | None = None) -> Judge:
+    config = workspace.config
     if name == "model":
         from reconcile_tui.judges.model.judge import ModelJudge
 
@@ -21,6 +22,6 @@ def choose_judge(name: str, config: Config, progress: Progress | None = None) ->
             fix = "Give --judge-command: claude, codex, llm, ollama, or a command of your own."
             raise JudgeUnavailableError("the agent judge has no command to run.", fix)
         return AgentJudge(config.judge_command, config.judge_timeout)
-    from reconcile_tui.judges.rules.judge import RulesJudge
+    from reconcile_tui.judges.cached import CachedRulesJudge
 
-    return RulesJudge()
+    return CachedRulesJudge(workspace.root)

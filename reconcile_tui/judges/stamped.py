@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from reconcile_tui.judges.base import cause_of
 from reconcile_tui.judges.retrieval import terms
-from reconcile_tui.judges.rules.past import cause_of
 from reconcile_tui.model import Change, Finding, Line, Rule
 
 

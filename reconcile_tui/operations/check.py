@@ -62,7 +62,7 @@ class Check:
         return tuple(lines)
 
     def rulings(self, name: str, progress: Progress | None = None) -> Iterator[Ruling]:
-        judge = choose_judge(name, self.contents.workspace.config, progress)
+        judge = choose_judge(name, self.contents.workspace, progress)
         groups: defaultdict[tuple[str, ...], list[Line]] = defaultdict(list)
         for line in self.lines:
             groups[self.contents.bindings[line.id]].append(line)

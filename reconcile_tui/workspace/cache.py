@@ -2,54 +2,108 @@
 
 import hashlib
 import json
+import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from reconcile_tui import __version__
 from reconcile_tui.documents.text import digest
-from reconcile_tui.workspace.files import write_atomically
+from reconcile_tui.workspace.edition import edition
 from reconcile_tui.workspace.places import cache_folder
 
-Remember = Callable[[str, Callable[[], Any]], Any]
+DAY = 24 * 60 * 60
+KEPT_DAYS = 30  # after its last use
+_SWEPT = ".swept"
 _CHECKSUM_LENGTH = 32
 
 
-def read_cache(kind: str, key: str) -> Any:
-    """The JSON value stored under `key`, or None."""
+def read_cache(kind: str, key: str, basis: str = "") -> Any:
+    """The JSON value that was stored under `key` on the same `basis`, or None."""
+    file = _file(kind, key)
     with suppress(OSError, ValueError):
-        data = (cache_folder() / kind / _file_name(key)).read_bytes()
+        data = file.read_bytes()
         checksum, body = data[:_CHECKSUM_LENGTH], data[_CHECKSUM_LENGTH:]
-        if checksum == _checksum(key, body):
+        if checksum == _checksum(file, basis, body):
+            with suppress(OSError):
+                os.utime(file)
             return json.loads(body)
     return None
 
 
-def write_cache(kind: str, key: str, value: Any) -> None:
-    body = json.dumps(value, separators=(",", ":")).encode()
+def write_cache(kind: str, key: str, value: Any, basis: str = "") -> None:
+    """Only the user can read the file, as it may quote a private memo. The checksum spares it a sync."""
+    file, body = _file(kind, key), json.dumps(value, separators=(",", ":")).encode()
+    scratch = file.with_name(f".{os.urandom(8).hex()}.tmp")
     with suppress(OSError):
-        write_atomically(cache_folder() / kind / _file_name(key), _checksum(key, body) + body)
+        file.parent.mkdir(0o700, parents=True, exist_ok=True)
+        try:
+            with open(scratch, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+                stream.write(_checksum(file, basis, body) + body)
+            scratch.replace(file)
+        finally:
+            scratch.unlink(missing_ok=True)
+        _sweep(file.parent)
+
+
+def derived(kind: str, key: str, text: str, compute: Callable[[], Any]) -> Any:
+    """What `compute` makes of `text`, as JSON. Only the result for the latest text is kept under `key`."""
+    basis = digest(edition(), text, length=64)
+    value = read_cache(kind, key, basis)
+    if value is None:
+        write_cache(kind, key, value := compute(), basis)
+    return value
+
+
+class Remember:
+    """Called with a result's name and a way to compute it."""
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self._stored = stored  # those used last come first
+        self._used: dict[str, Any] = {}
+
+    def __call__(self, name: str, compute: Callable[[], Any]) -> Any:
+        if name not in self._used:
+            self._used[name] = self._stored[name] if name in self._stored else compute()
+        return self._used[name]
+
+    def knows(self, name: str) -> bool:
+        return name in self._stored or name in self._used
+
+    def to_store(self) -> dict[str, Any] | None:
+        """None if nothing is new. There is room for two runs, since `--since` reads two commits in turn."""
+        if self._used.keys() <= self._stored.keys():
+            return None
+        room = max(2 * len(self._used), len(self._stored))
+        return dict(list((self._used | self._stored).items())[:room])
 
 
 @contextmanager
 def memoised(kind: str, key: str) -> Iterator[Remember]:
-    """Many small JSON results in one cache file. Those that were not asked for again are dropped."""
-    stored = read_cache(kind, key) or {}
-    used: dict[str, Any] = {}
-
-    def remember(name: str, compute: Callable[[], Any]) -> Any:
-        if name not in used:
-            used[name] = stored[name] if name in stored else compute()
-        return used[name]
-
+    """Many small JSON results in one cache file. Those that have gone unused longest are dropped."""
+    remember = Remember(read_cache(kind, key, edition()) or {})
     yield remember
-    if used.keys() - stored.keys():
-        write_cache(kind, key, used)
+    if results := remember.to_store():
+        write_cache(kind, key, results, edition())
 
 
-def _file_name(key: str) -> str:
-    return digest(__version__, key, length=32)
+def _file(kind: str, key: str) -> Path:
+    return cache_folder() / kind / digest(__version__, key, length=32)
 
 
-def _checksum(key: str, body: bytes) -> bytes:
-    return hashlib.sha256(_file_name(key).encode() + body).digest()
+def _checksum(file: Path, basis: str, body: bytes) -> bytes:
+    return hashlib.sha256(f"{file.name}{basis}".encode() + body).digest()
+
+
+def _sweep(folder: Path) -> None:
+    """Once a day, delete the files that have gone unused."""
+    now, marker = time.time(), folder / _SWEPT
+    if marker.exists() and abs(now - marker.stat().st_mtime) < DAY:
+        return
+    marker.touch(0o600)
+    for file in folder.iterdir():
+        with suppress(OSError):
+            if now - file.lstat().st_mtime > KEPT_DAYS * DAY:
+                file.unlink()

@@ -2,11 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from reconcile_tui.documents.items import Item
-from reconcile_tui.documents.markdown import refuse_conflict_markers
-from reconcile_tui.documents.memo import identify, masked_context, read_items, wording_key
-from reconcile_tui.documents.runbook import read_runbook
-from reconcile_tui.documents.secrets import find_secrets, mask
 from reconcile_tui.documents.text import Document, decode, plural
 from reconcile_tui.errors import NothingFoundError
 from reconcile_tui.model import Commit, Line, Source
@@ -17,6 +12,7 @@ from reconcile_tui.workspace.discovery import binds
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.history import History, Step, read_history
 from reconcile_tui.workspace.origins import Origins
+from reconcile_tui.workspace.readings import Note, declared_runbook, notes_in
 from reconcile_tui.workspace.revisions import read_revisions
 from reconcile_tui.workspace.timeline import Timeline
 from reconcile_tui.workspace.workspace import Workspace
@@ -36,7 +32,7 @@ def load(workspace: Workspace, *, at: str | None = None, overlay: Overlay | None
         if git and not source.private and (name := git.relative(source.file))
     }
     documents = _read_documents(workspace, names, at, overlay or {})
-    declared = [read_runbook(s.path, documents[s.path].text) for s in found.runbooks if s.path in documents]
+    declared = [declared_runbook(s, documents[s.path].text) for s in found.runbooks if s.path in documents]
     memos = [memo for memo in found.memos if memo.path in documents]
     texts = {name: documents[path].text for path, name in names.items() if path in documents}
     head = at or (git.resolve() if git else None)
@@ -84,19 +80,17 @@ class _LineReader:
         self.bindings: dict[str, tuple[str, ...]] = {}
 
     def read(self, memo: Source, document: Document, name: str | None) -> Iterator[Line]:
-        refuse_conflict_markers(memo.path, document.text)
-        items = read_items(memo.path, document.text)
         by_file_time = self.by_file_time(memo, name)
-        for item, (line_id, twins) in zip(items, identify(memo.path, items), strict=True):
-            origin = self.origins.of(document.text[item.body_start : item.body_end]) if name else None
+        for note in notes_in(memo, document.text):
+            origin = self.origins.of(note.traces) if name else None
             estimated = origin is None or origin.cut
             if by_file_time and (origin is None or origin.commit is None):
                 origin, estimated = by_file_time, estimated or by_file_time.commit is not None
-            binding = tuple(runbook.path for runbook in self.runbooks if binds(runbook, memo, item.text))
-            age = self.dater.age(tuple(written.stamp for written in item.stamps), origin, binding)
-            self.bindings[line_id] = binding
+            binding = tuple([runbook.path for runbook in self.runbooks if binds(runbook, memo, note.text)])
+            age = self.dater.age(note.stamps, origin, binding)
+            self.bindings[note.id] = binding
             commit = origin.commit if origin and origin is not by_file_time else None
-            yield _line(line_id, memo.path, item, twins, age, commit, estimated)
+            yield _line(memo.path, note, age, commit, estimated)
 
     def by_file_time(self, memo: Source, name: str | None) -> Step | None:
         """Where git has never seen a file, its lines are at least as old as its last write."""
@@ -106,22 +100,18 @@ class _LineReader:
         return self.history.at_time(memo.file.stat().st_mtime)
 
 
-def _line(
-    line_id: str, path: str, item: Item, twins: int, age: Age, origin: Commit | None, estimated: bool
-) -> Line:
-    secrets = find_secrets(" ".join((item.text, *item.comments)))
-    text = mask(item.text) if secrets else item.text
+def _line(path: str, note: Note, age: Age, origin: Commit | None, estimated: bool) -> Line:
     return Line(
-        *(line_id, path, item.line, item.end_line, text, masked_context(item.context), item.shape),
-        key=wording_key(item.text),
+        *(note.id, path, note.line, note.end_line, note.text, note.context, note.shape),
+        key=note.key,
         stamp=age.stamp,
-        stamped=bool(item.stamps),
+        stamped=bool(note.stamps),
         estimated=estimated and age.inferred,
         origin=origin,
         stamp_problem=age.problem,
         leans_on=age.leans_on,
-        secret=secrets[0].kind if secrets else None,
-        twins=twins,
+        secret=note.secret,
+        twins=note.twins,
         unseen=age.unseen,
     )
 

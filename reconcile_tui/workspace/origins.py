@@ -1,7 +1,7 @@
 """Where each memo line first appeared, seen through moves, rewraps and small edits."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 from reconcile_tui.documents.text import digest, normalise, with_lf
@@ -16,6 +16,12 @@ _VALUE = re.compile(r"`[^`]{1,200}`|\d+")
 _SMALL_EDIT = 80  # similarity, of 100
 _LONGEST_COMPARED = 1000
 _MAX_PAIRS = 1_000_000
+
+Traces = Sequence[tuple[str, int]]  # the key and length of each of an item's physical lines
+
+
+def traces_of(raw: str) -> Traces:
+    return [(_key(bare), len(bare)) for bare in map(_bare, with_lf(raw).split("\n")) if bare]
 
 
 class Origins:
@@ -32,12 +38,11 @@ class Origins:
             for key, source in remember(digest(repr(pairs), length=24), partial(self._arrivals, pairs)):
                 self._first.setdefault(key, self._first.get(source, step))
 
-    def of(self, raw: str) -> Step:
+    def of(self, traces: Traces) -> Step:
         """The step at which most of an item's text was there."""
-        parts = [bare for bare in map(_bare, with_lf(raw).split("\n")) if bare]
         work_tree = self._history.steps[-1]
-        dated = [(self._first.get(_key(part), work_tree), len(part)) for part in parts]
-        remaining = sum(map(len, parts)) / 2
+        dated = [(self._first.get(key, work_tree), length) for key, length in traces]
+        remaining = sum([length for _, length in traces]) / 2
         for step, length in sorted(dated, key=lambda pair: pair[0].bit):
             remaining -= length
             if remaining <= 0:

@@ -1,16 +1,18 @@
 """What git shows of one runbook: its version at each step, and the rules that each step changed."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from reconcile_tui.documents.rule_pairs import Pair, pair_rules, wording
-from reconcile_tui.documents.runbook import declared_version, differing_rules, possible_ids, read_runbook
+from reconcile_tui.documents.runbook_reading import declared_version, differing_rules, read_runbook
+from reconcile_tui.documents.slugs import possible_ids
 from reconcile_tui.documents.text import content_version
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.model import Change, ChangeKind, Context, Rule, Runbook
+from reconcile_tui.model import Change, ChangeKind, Rule, Runbook
 from reconcile_tui.workspace.cache import Remember
 from reconcile_tui.workspace.history import History, Step
+from reconcile_tui.workspace.rows import as_row, rule_from
 
 UNCOMMITTED = "uncommitted"
 
@@ -70,18 +72,12 @@ def _compare(path: str, history: History, old: str, new: str) -> list[Any] | Non
         except ReconcileError:
             return None
         return []
-    return [[rule and astuple(rule) for rule in pair] for pair in pairs]
+    return list(map(as_row, pairs))
 
 
 def _pair(stored: list[Any]) -> Pair:
-    was, now = (_rule(*fields) if fields else None for fields in stored)
+    was, now = (rule_from(row) if row else None for row in stored)
     return was, now
-
-
-def _rule(*fields: Any) -> Rule:
-    rule = Rule(*fields)
-    headings, lead_in, parents, columns = fields[5]
-    return replace(rule, context=Context(tuple(headings), lead_in, tuple(parents), tuple(columns)))
 
 
 def _common(against_each_parent: list[list[Pair]]) -> list[Pair]:

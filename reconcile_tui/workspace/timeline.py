@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reconcile_tui.documents.rule_pairs import wording
-from reconcile_tui.documents.runbook import possible_ids
+from reconcile_tui.documents.slugs import possible_ids
 from reconcile_tui.documents.stamps import same_version, version_key
 from reconcile_tui.documents.versions import numbers_in
 from reconcile_tui.model import Change, Runbook, Stamp
@@ -35,6 +35,8 @@ class Timeline:
         self._entries = {event.change.id.casefold(): place for place, event in enumerate(self._events)}
         changes = tuple(event.change for event in self._events)
         self.runbook = replace(declared, changes=changes, aliases=aliases)
+        self._telling = sum({event.step.bit for event in self._events if event.step})
+        self._after: dict[tuple[int, int], tuple[Change, ...]] = {}
 
     def _ordered_versions(self, logged: list[Change], current: str) -> dict[str, int]:
         """The changelog gives the order. A version that only git knows goes after the one it followed."""
@@ -84,11 +86,14 @@ class Timeline:
         if version is None:
             return ()
         rank = self._order[version_key(version)]
-        return tuple(
-            change
-            for (change, made), later in zip(self._events, self._ranks, strict=True)
-            if (not step.has_seen(made) if made else later > rank)
-        )
+        key = rank, step.ancestry & self._telling  # the same for all steps between two changes
+        if key not in self._after:
+            self._after[key] = tuple(
+                change
+                for (change, made), later in zip(self._events, self._ranks, strict=True)
+                if (not step.has_seen(made) if made else later > rank)
+            )
+        return self._after[key]
 
     def after_stamp(self, stamp: Stamp, origin: Step | None) -> tuple[Change, ...] | None:
         """None if the stamp's version is not known here."""

@@ -10,8 +10,7 @@ from reconcile_tui.judges.agent.evidence import Evidence, Question, batches
 from reconcile_tui.judges.agent.process import call, last_words
 from reconcile_tui.judges.agent.prompt import INSTRUCTIONS, write_prompt
 from reconcile_tui.judges.agent.reply import Answer, Reply, read_reply
-from reconcile_tui.judges.base import Ruling
-from reconcile_tui.judges.rules.past import cause_of
+from reconcile_tui.judges.base import Ruling, cause_of
 from reconcile_tui.model import Finding, Line, Rule
 from reconcile_tui.workspace.cache import read_cache, write_cache
 

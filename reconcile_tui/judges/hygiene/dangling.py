@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from reconcile_tui.documents.paths import Mention, mentioned_paths
+from reconcile_tui.documents.paths import Mention
+from reconcile_tui.judges.hygiene.traits import Traits
 from reconcile_tui.model import Context, Finding, Line
 from reconcile_tui.workspace.contents import Contents
 from reconcile_tui.workspace.vanished import Gone, vanished
@@ -33,21 +35,24 @@ _HISTORY_HEADING = re.compile(
 _DONE = re.compile(r"\[[xX]\]|✅")
 
 
-def dangling(contents: Contents, lines: Sequence[Line]) -> Iterator[Finding]:
+def dangling(contents: Contents, lines: Sequence[Line], traits: Traits) -> Iterator[Finding]:
     workspace = contents.workspace
     if not workspace.git:
         return
-    named = [(line, mentions) for line in lines if (mentions := mentioned_paths(line.text))]
+    named = [(line, list(map(Mention._make, paths))) for line in lines if (paths := traits[line.text].paths)]
     names = {_from_root(line, mention) for line, mentions in named for mention in mentions}
     gone = vanished(workspace.git, workspace.root, names, contents.revision)
     if not gone:
         return
     # A section about another repository names that repository's files.
-    foreign = {(line.path, line.context.headings) for line in lines if _ELSEWHERE.search(line.text)}
+    sections: defaultdict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+    for line in lines:
+        sections[line.path, line.context.headings].append(line.text)
+    is_foreign = cache(lambda section: any(map(_ELSEWHERE.search, sections[section])))
     for line, mentions in named:
         dead = [(mention, gone[name]) for mention in mentions if (name := _from_root(line, mention)) in gone]
         dead = [(mention, file) for mention, file in dead if _can_mean(line, mention, file)]
-        if dead and (line.path, line.context.headings) not in foreign and not _knows(line, dead):
+        if dead and not is_foreign((line.path, line.context.headings)) and not _knows(line, dead):
             yield _finding(line, dead)
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 
 from reconcile_tui.documents.secrets import MASK
-from reconcile_tui.judges.hygiene.sameness import gist
-from reconcile_tui.model import Finding, Line
+from reconcile_tui.judges.hygiene.traits import Traits
+from reconcile_tui.model import Finding, Line, Source
 from reconcile_tui.workspace.contents import Contents
 
 _FEWEST_WORDS = 2
@@ -18,16 +19,13 @@ _FIELD = re.compile(r"[*_`]*[\w ()/-]{1,30}[*_`]*:[*_`]*\s")
 _LABELLED = re.compile(r"\*\*(?:why|how to apply|status|source|context|impact|result)\b", re.IGNORECASE)
 
 
-def duplicates(contents: Contents, lines: Sequence[Line]) -> Iterator[Finding]:
-    """Each of `lines` is compared with all that come before it, whether or not they are among `lines`."""
+def duplicates(
+    contents: Contents, lines: Sequence[Line], memos: Sequence[Source], traits: Traits
+) -> Iterator[Finding]:
+    """Each of `lines` is compared with all that come before it in `memos`, among `lines` or not."""
     wanted = {line.id for line in lines}
-    paths = {line.path for line in lines}
     # Two agents that each know a thing do not repeat themselves.
-    readers = {
-        memo.path: (memo.agent, memo.scope, memo.private, memo.log)
-        for memo in contents.memos
-        if memo.path in paths or not memo.log
-    }
+    readers = {memo.path: (memo.agent, memo.scope, memo.private, memo.log) for memo in memos}
     introductions = {
         (line.path, text) for line in contents.lines for text in (line.context.lead_in, *line.context.parents)
     }
@@ -37,13 +35,15 @@ def duplicates(contents: Contents, lines: Sequence[Line]) -> Iterator[Finding]:
         if (line.path, line.text) in introductions:
             introduced_at[line.text] = line.id
             continue
-        words = gist(line.text) if line.path in readers and MASK not in line.text else ()
-        short = len(words) < _SELF_CONTAINED_WORDS
-        if len(words) < _FEWEST_WORDS or (short and _FIELD.match(line.text)):
+        if line.path not in readers or MASK in line.text:
+            continue
+        _, gist, words, _ = traits[line.text]
+        short = words < _SELF_CONTAINED_WORDS
+        if words < _FEWEST_WORDS or (short and _FIELD.match(line.text)):
             continue
         # A child belongs to its own parent, even where another parent reads the same.
         above = (line.context.lead_in, *line.context.parents)[-1]
-        key = readers[line.path], words, introduced_at.get(above), _setting(line, short=short)
+        key = readers[line.path], gist, introduced_at.get(above), _setting(line, short=short)
         earlier = first.setdefault(key, line)
         if earlier is not line and line.id in wanted:
             place = f"line {earlier.line}" if earlier.path == line.path else f"{earlier.path}:{earlier.line}"
@@ -57,4 +57,9 @@ def _setting(line: Line, *, short: bool) -> Hashable:
     """The part of a line's surroundings that its meaning rests on."""
     if short or line.shape in ("fence", "row") or _LABELLED.match(line.text):
         return line.path, line.context
-    return any(map(_NEGATIVE_HEADING.search, line.context.headings[-1:]))
+    return any(map(_is_negative, line.context.headings[-1:]))
+
+
+@lru_cache(maxsize=64)
+def _is_negative(heading: str) -> bool:
+    return bool(_NEGATIVE_HEADING.search(heading))

@@ -5,9 +5,9 @@ from datetime import date
 
 from reconcile_tui.judges.hygiene.age import aged
 from reconcile_tui.judges.hygiene.dangling import dangling
-from reconcile_tui.judges.hygiene.dumps import is_state_dump
 from reconcile_tui.judges.hygiene.duplicates import duplicates
 from reconcile_tui.judges.hygiene.overflow import overflow
+from reconcile_tui.judges.hygiene.traits import Traits, read_traits
 from reconcile_tui.model import Checked, Finding, Line
 from reconcile_tui.workspace.contents import Contents
 
@@ -18,12 +18,16 @@ def hygiene_findings(
     """The findings on `lines`. `checked` holds each kept line's last review, by the line's key."""
     with_logs = contents.workspace.config.logs
     notes = [line for line in lines if with_logs or not contents.source(line).log]
-    dumps = list(_state_dumps(notes))
+    paths = {line.path for line in notes}
+    # Logs are read only if they are judged. Any other memo may hold the line that a note repeats.
+    memos = [memo for memo in contents.memos if memo.path in paths or not memo.log]
+    traits = read_traits(contents, memos)
+    dumps = list(_state_dumps(notes, traits))
     dumped = {finding.line.id for finding in dumps}
     prose = [line for line in notes if line.id not in dumped]
     return [
-        *dangling(contents, prose),
-        *duplicates(contents, prose),
+        *dangling(contents, prose, traits),
+        *duplicates(contents, prose, memos, traits),
         *_secrets(lines),
         *dumps,
         *_bad_stamps(notes),
@@ -39,9 +43,9 @@ def _secrets(lines: Sequence[Line]) -> Iterator[Finding]:
             yield Finding("secret", line, reason, suggested_loser="memo")
 
 
-def _state_dumps(lines: Sequence[Line]) -> Iterator[Finding]:
+def _state_dumps(lines: Sequence[Line], traits: Traits) -> Iterator[Finding]:
     for line in lines:
-        if reason := is_state_dump(line.text):
+        if reason := traits[line.text].dump:
             yield Finding("state-dump", line, reason, 0.8, suggested_loser="memo")
 
 

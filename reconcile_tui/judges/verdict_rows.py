@@ -1,0 +1,37 @@
+"""The rules judge's verdicts as JSON, which a cache can hold and a second process can hand back."""
+
+from collections.abc import Iterator, Sequence
+
+from reconcile_tui.model import Finding, Line, Rule
+from reconcile_tui.workspace.rows import Row, as_row, rule_from
+
+
+def judged_rows(lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[Row | None]:
+    """One for each line, in order; None where there is no finding."""
+    from reconcile_tui.judges.rules.judge import RulesJudge  # slow to import
+
+    for ruling in RulesJudge().judge(lines, rules):
+        rows = {finding.line.id: _row(finding) for finding in ruling.findings}
+        yield from (rows.get(line.id) for line in ruling.lines)
+
+
+def _row(found: Finding) -> Row:
+    change = found.change and [*map(id, found.line.unseen)].index(id(found.change))
+    nested = found.rule, found.also, found.line_marks, found.rule_marks
+    plain = found.suggested_loser, found.judge, found.replacement, found.cause
+    return [found.kind, found.reason, found.confidence, change, *as_row(nested), *plain]
+
+
+def finding_from(row: Row, line: Line) -> Finding:
+    kind, reason, confidence, change, rule, also, line_marks, rule_marks, loser, judge, replacement, cause = (
+        row
+    )
+    return Finding(
+        *(kind, line, reason, confidence, rule and rule_from(rule), loser, judge),
+        change=None if change is None else line.unseen[change],
+        also=tuple(map(rule_from, also)),
+        line_marks=tuple(line_marks),
+        rule_marks=tuple(rule_marks),
+        replacement=replacement,
+        cause=cause,
+    )

@@ -1,0 +1,55 @@
+import json
+import sys
+
+import pytest
+
+from reconcile_tui.judges import second_process
+from reconcile_tui.judges.verdict_rows import judged_rows
+from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.workspace import open_workspace
+
+
+@pytest.fixture
+def share(game, monkeypatch):
+    """Checks the shared verdicts, and gives how many lines this process had to judge."""
+    contents = load(open_workspace(game.root))
+    expected = json.dumps(list(judged_rows(contents.lines, contents.rules)))
+    own = []
+    monkeypatch.setattr(second_process, "_is_worth_it", lambda lines: True)
+    monkeypatch.setattr(
+        second_process, "judged_rows", lambda lines, rules: own.extend(lines) or judged_rows(lines, rules)
+    )
+
+    def run():
+        assert (
+            json.dumps(list(second_process.shared_rows(contents.lines[::-1], contents.rules))[::-1])
+            == expected
+        )
+        return len(own)
+
+    return run
+
+
+def test_the_two_share_the_lines(share):
+    assert share() == 3
+
+
+def test_it_imports_nothing_from_the_workspace(share, game, monkeypatch):
+    game.write({"pickle.py": "raise SystemExit", "reconcile_tui/__init__.py": "raise SystemExit"})
+    monkeypatch.chdir(game.root)
+    assert share() == 3
+
+
+def test_without_a_python_to_start_this_process_judges_all(share, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    assert share() == 5
+
+
+def test_if_it_dies_this_process_judges_all(share, monkeypatch, tmp_path):
+    monkeypatch.setenv("PYTHONHOME", str(tmp_path / "missing"))
+    assert share() == 5
+
+
+def test_verdicts_of_other_code_are_not_used(share, monkeypatch):
+    monkeypatch.setattr(second_process, "edition", lambda: "upgraded meanwhile")
+    assert share() == 5
