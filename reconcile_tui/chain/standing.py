@@ -9,8 +9,9 @@ from reconcile_tui.chain.blocks import SHORT, is_intact
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.chain.likeness import stems
 from reconcile_tui.chain.order import parents, story_order
-from reconcile_tui.chain.store import summaries
+from reconcile_tui.chain.store import Run, remembered, runs
 from reconcile_tui.documents.memo import wording_key
+from reconcile_tui.documents.text import digest
 from reconcile_tui.model import Block, Checked
 
 
@@ -55,10 +56,20 @@ class _Row(NamedTuple):
     facts: list[list[Any]]
 
 
-def standing_of(folders: Iterable[Path]) -> Standing:
+def standing_of(folders: Sequence[Path]) -> Standing:
+    if not (found := [run for folder in folders for run in runs(folder)]):
+        return Standing()
+    state = digest(*(run.key + run.state for run in found), length=32)
+    kept, checked, endings, approved = remembered(
+        "chain-standing", str(folders[0]), state, lambda: _fold(found)
+    )
+    checks = {key: Checked(*fields) for key, fields in checked.items()}
+    return Standing(frozenset(kept), checks, tuple(map(Ending._make, endings)), approved)
+
+
+def _fold(found: Iterable[Run]) -> list[Any]:
     """A block that was reverted has no say, nor has one that was edited until that is accepted."""
-    runs = (run for folder in folders for _, run in summaries(folder, "chain-facts", _rows))
-    rows = [_Row._make(row) for run in runs for row in run]
+    rows = [_Row._make(row) for run in found for row in run.summary("chain-facts", _rows)]
     accepted = {row.accepts for row in rows if row.intact}
     rows = [rows[place] for place in story_order([row[:3] for row in rows])]
     rows = [row for row in rows if row.intact or row.name in accepted]
@@ -78,11 +89,11 @@ def standing_of(folders: Iterable[Path]) -> Standing:
             elif fact[0] == "lost":
                 kept.pop(fact[1], None)
             else:
-                checked[fact[1]] = Checked(row.time, *fact[2:])
+                checked[fact[1]] = [row.time, *fact[2:]]
     # A keep does not outlive its line, which may have lost to a finding of another kind.
     gone = {ending.key: ending.place for ending in endings if not ending.survivors}
-    keeps = frozenset(key for key, (wording, place) in kept.items() if gone.get(wording, -1) <= place)
-    return Standing(keeps, checked, tuple(endings), approved)
+    keeps = [key for key, (wording, place) in kept.items() if gone.get(wording, -1) <= place]
+    return [keeps, checked, endings, approved]
 
 
 def reverted(links: Sequence[tuple[str, str | None, Sequence[str]]]) -> set[str]:

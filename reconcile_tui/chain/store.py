@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reconcile_tui.chain.blocks import FILE_NAME, BlockError, parse
 from reconcile_tui.documents.text import digest
@@ -56,28 +56,42 @@ def _readable(entries: list["os.DirEntry[str]"]) -> Iterator[Block]:
                 yield read_block(entry.path)
 
 
-def summaries(folder: Path, kind: str, summarise: Callable[[list[Block]], Any]) -> Iterator[tuple[str, Any]]:
-    """Each user's folder name with `summarise` (which gives JSON) of each run of a hundred blocks in it.
+class Run(NamedTuple):
+    """Up to a hundred of one user's blocks: the unit that is cached."""
 
-    A run is read again only when the names, sizes or times of its files change; a name holds its hash.
-    """
-    runs: defaultdict[tuple[str, str], list[os.DirEntry[str]]] = defaultdict(list)
+    user: str
+    key: str
+    state: str  # changes with the names, sizes and times of its files; a name holds its block's hash
+    entries: list["os.DirEntry[str]"]
+
+    def summary(self, kind: str, summarise: Callable[[list[Block]], Any]) -> Any:
+        """`summarise` gives JSON, and is called only if the run has changed."""
+        return remembered(kind, self.key, self.state, lambda: summarise(list(_readable(self.entries))))
+
+
+def runs(folder: Path) -> list[Run]:
+    found: defaultdict[tuple[str, str], list[os.DirEntry[str]]] = defaultdict(list)
     for user, entry in block_files(folder):
-        runs[user, entry.name.partition("-")[0][:-2]].append(entry)
-    for (user, run), entries in sorted(runs.items(), key=lambda pair: pair[0]):
-        key, state = f"{folder}/{user}/{run}", _state(entries)
-        cached = read_cache(kind, key)
-        if not (state and cached and cached[0] == state):
-            cached = [state, summarise(list(_readable(entries)))]
-            write_cache(kind, key, cached)
-        yield user, cached[1]
+        found[user, entry.name.partition("-")[0][:-2]].append(entry)
+    return [
+        Run(user, f"{folder}/{user}/{hundreds}", _state(found[user, hundreds]), found[user, hundreds])
+        for user, hundreds in sorted(found)
+    ]
 
 
-def _state(entries: list["os.DirEntry[str]"]) -> str | None:
+def remembered(kind: str, key: str, state: str, make: Callable[[], Any]) -> Any:
+    """One value for each key, so that a growing chain does not fill the cache."""
+    cached = read_cache(kind, key)
+    if not cached or cached[0] != state:
+        write_cache(kind, key, cached := [state, make()])
+    return cached[1]
+
+
+def _state(entries: list["os.DirEntry[str]"]) -> str:
     try:
         total = sum((stat := entry.stat()).st_size + stat.st_mtime_ns + stat.st_ctime_ns for entry in entries)
     except FileNotFoundError:  # a writer has just taken its block back
-        return None
+        return os.urandom(16).hex()
     return digest(str(total), *sorted(entry.name for entry in entries), length=32)
 
 
@@ -85,8 +99,9 @@ def heads(folder: Path) -> dict[str, dict[str, int]]:
     """For each user's folder, the hash and number of each block that no other follows."""
     tips: defaultdict[str, dict[str, int]] = defaultdict(dict)
     followed: set[str] = set()
-    for user, (ends, earlier) in summaries(folder, "chain-ends", _ends):
-        tips[user] |= ends
+    for run in runs(folder):
+        ends, earlier = run.summary("chain-ends", _ends)
+        tips[run.user] |= ends
         followed.update(earlier)
     return {user: {tip: n for tip, n in ends.items() if tip not in followed} for user, ends in tips.items()}
 
