@@ -8,17 +8,17 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
-from reconcile_tui.chain.blocks import SHORT
+from reconcile_tui.chain.blocks import SHORT, path_of
 from reconcile_tui.chain.fields import part_of, parts_of, text_of
 from reconcile_tui.chain.likeness import Wordings, is_rewording
 from reconcile_tui.chain.standing import reverted, targets
 from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.model import Block, Commit, Line
+from reconcile_tui.workspace.chain_history import touches
 from reconcile_tui.workspace.contents import Contents
 from reconcile_tui.workspace.memo_changes import memo_changes
-
-_SAME_MOMENT = 24 * 3600  # seconds between a block and the commit that holds its edits
+from reconcile_tui.workspace.places import CHAIN
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,35 +74,45 @@ class Past:
 
     @cached_property
     def decided(self) -> list[Event]:
-        """From the chain alone, oldest first."""
-        undone = undone_blocks(self._blocks)
-        return [event for block in self._blocks for event in _events(block, block.hash in undone)]
+        """From the chain, oldest first."""
+        undone, commits = undone_blocks(self._blocks), self._block_commits()
+        return [
+            replace(event, commit=commits.get(path_of(block)), reverted=block.hash in undone)
+            for block in self._blocks
+            for event in _events(block)
+        ]
 
     @cached_property
     def of_lines(self) -> list[Event]:
         """Oldest first. A commit that carried out a decision is told with that decision."""
         decided = [event for event in self.decided if event.side == "line"]
-        waiting = defaultdict(list)
-        for place, event in enumerate(decided):
-            for effect in _effects(event.before, event.after):
-                waiting[effect].append(place)
+        places = {
+            (event.commit and event.commit.sha, *effect): place
+            for place, event in enumerate(decided)
+            for effect in _effects(event.before, event.after)
+        }
         events, told = [], set()
         for path, before, after, commit in memo_changes(self._contents):
-            time = _utc(commit.date) if commit else ""
-            places = waiting[_effects(before, after)[0]]
-            apart = {place: _apart(decided[place].time, time) if commit else -place for place in places}
-            near = min(apart, key=apart.__getitem__, default=None)
-            if near is None or apart[near] > _SAME_MOMENT:
-                who, reason = (commit.author, commit.subject) if commit else ("", "")
+            sha = commit.sha if commit else None
+            own = [places[key] for effect in _effects(before, after) if (key := (sha, *effect)) in places]
+            if not own:
+                who, time, reason = (
+                    (commit.author, _utc(commit.date), commit.subject) if commit else ("", "", "")
+                )
                 events.append(Event("line", path, before, after, who, time, reason, commit=commit))
-                continue
-            places.remove(near)
-            if near not in told:
-                told.add(near)
-                events.append(replace(decided[near], commit=commit))
+            events += [decided[place] for place in sorted(set(own) - told)]
+            told.update(own)
         # Git's order of ancestry stands; only what git did not see is placed by the clock.
         unseen = [event for place, event in enumerate(decided) if place not in told]
-        return list(heapq.merge(events, unseen, key=lambda event: event.time or "~"))
+        return list(heapq.merge(events, unseen, key=lambda event: event.time[:19] or "~"))
+
+    def _block_commits(self) -> dict[str, Commit]:
+        """The commit that added each block, by its path in the chain."""
+        git, root = self._contents.workspace.git, self._contents.workspace.root
+        if not (self._blocks and git and git.resolve() and (folder := git.relative(root / CHAIN))):
+            return {}
+        found = touches(git, folder).items()
+        return {path: touch.commit for path, made in found for touch in made if touch.status == "A"}
 
     @cached_property
     def retired(self) -> list[Event]:
@@ -152,7 +162,7 @@ class Past:
         return places
 
 
-def _events(block: Block, undone: bool) -> Iterator[Event]:
+def _events(block: Block) -> Iterator[Event]:
     meta = block.meta
     who, time = meta["user"], meta["time"]
     for decision in parts_of(meta, "decisions"):
@@ -171,12 +181,11 @@ def _events(block: Block, undone: bool) -> Iterator[Event]:
                     lost=told["lost"],
                     evidence=told["evidence"],
                     rule=rule,
-                    reverted=undone,
                 )
     for signal in parts_of(meta, "signals"):
         by = f"worker {worker}" if (worker := text_of(meta, "worker")) else who
         path, text = text_of(signal, "path") or "", mask(text_of(signal, "text") or "")
-        yield Event("line", path, None, text, by, time, text_of(meta, "goal") or "", block, reverted=undone)
+        yield Event("line", path, None, text, by, time, text_of(meta, "goal") or "", block)
 
 
 def _effects(before: str | None, after: str | None) -> list[tuple[str, str]]:
@@ -186,16 +195,8 @@ def _effects(before: str | None, after: str | None) -> list[tuple[str, str]]:
     return [(way, wording_key(text)) for way, text in (("went", before), ("came", after)) if text]
 
 
-def _moment(time: str) -> float:
-    try:
-        return datetime.fromisoformat(time).timestamp()
-    except (ValueError, OSError, OverflowError):
-        return 0.0
-
-
-def _apart(one: str, other: str) -> float:
-    return abs(_moment(one) - _moment(other))
-
-
 def _utc(time: str) -> str:
-    return datetime.fromtimestamp(_moment(time), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    try:
+        return datetime.fromisoformat(time).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    except (ValueError, OverflowError):  # git stores any date that it is given
+        return time
