@@ -119,9 +119,8 @@ def _has_kind_field(text: str, line: int) -> bool:
 
 
 def _about_entry(change: Change, reason: str) -> Finding:
-    text, place = f"{change.id}: {change.note or change.rule or change.version}", change.line or 1
+    said = (f"{change.id}:", change.rule and f"{change.kind} #{change.rule}.", change.note)
+    text, place = " ".join(filter(None, said)), change.line or 1
     line_id = digest(change.path, "entry", change.id, length=12)
-    line = Line(
-        line_id, change.path, place, place, text, key=wording_key(f"{text} {change.rule}"), in_runbook=True
-    )
+    line = Line(line_id, change.path, place, place, text, key=wording_key(text), in_runbook=True)
     return Finding("bad-changelog", line, reason)
