@@ -33,6 +33,18 @@ class Action(NamedTuple):
         return [_KEY_NAMES.get(key, key) for key in self.keys.split()]
 
 
+class Offer(NamedTuple):
+    """What a key would do right now. Where it is silent, the table speaks."""
+
+    label: str = ""
+    effect: str = ""  # or, if it is off, why
+    available: bool = True
+
+
+def off(why: str) -> Offer:
+    return Offer(effect=why, available=False)
+
+
 _ON_CHAIN = "That works on a block: press 4 for the chain."
 DECIDE = (
     Action("memo_loses", "r", "runbook wins", "Retire the line.", 1),

@@ -1,14 +1,18 @@
 """The app: it reads the workspace, then shows the review."""
 
 import os
+from typing import TYPE_CHECKING
 
 from textual.app import App
 
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.tui.screens.opening import OpeningScreen
-from reconcile_tui.tui.session import Session, Visit
 from reconcile_tui.tui.themes import THEMES, preferred_theme
+from reconcile_tui.tui.visit import Visit
 from reconcile_tui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from reconcile_tui.tui.session import Session
 
 
 class ThemedApp(App[ReconcileError | None], inherit_bindings=False):
@@ -43,11 +47,11 @@ class ReconcileApp(ThemedApp):
     def _read_again(self) -> None:
         self.switch_screen(OpeningScreen(self.workspace, self._opened))
 
-    def _opened(self, session: Session) -> None:
+    def _opened(self, session: "Session") -> None:
         self.call_later(self._show, session)
 
-    async def _show(self, session: Session) -> None:
-        from reconcile_tui.tui.screens.main import MainScreen  # after the first paint
+    async def _show(self, session: "Session") -> None:
+        from reconcile_tui.tui.screens.main import MainScreen
 
         self.session = session
         screen = MainScreen(session, self.visit, self.workspace.root.name, self._read_again)

@@ -1,7 +1,7 @@
 """The state of a review: the queue, and what has been decided on it. No widgets, no I/O."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -24,8 +24,10 @@ class Case:
 
 
 class Review:
-    def __init__(self, report: Report, decisions: Mapping[str, Decision]) -> None:
-        self.decisions = decisions
+    def __init__(self, report: Report) -> None:
+        self.decisions: Mapping[str, Decision] = {}
+        self.judging = False  # more verdicts are on their way
+        self._unfit: dict[Decision, str] = {}
         self.skipped: set[str] = set()
         self.reasons: dict[str, str] = {}  # given ahead of the decision
         self.rules: dict[str, Rule | None] = {}  # that the reviewer set a line against
@@ -33,7 +35,6 @@ class Review:
         self.contents = report.contents
         self.lines = {line.id: line for line in self.contents.lines}
         self.update(report)
-        self.resume(decisions)
 
     def update(self, report: Report, reading: str | None = None) -> None:
         """Take a judge's newer word. What is decided, or being read, stays as the reviewer saw it."""
@@ -55,28 +56,27 @@ class Review:
         for case in self.cases.values():
             self._by_line[case.finding.line.id].append(case)
             self._by_cause[case.tier, case.finding.cause].append(case)
-            if rule := case.finding.rule:
+            if (rule := case.finding.rule) and case.tier != "behind":
                 self._by_rule[rule.path, rule.id].append(case)
-        self._count()
+        self._findings = {key for key, case in self.cases.items() if case.tier == "finding"}
+        self.total = len(self._findings)
+        self.take(self.decisions)
 
-    def resume(self, decisions: Mapping[str, Decision]) -> None:
-        """Find which saved decisions no longer fit the files, and the rules of the others."""
-        self.unfit: dict[str, str] = {}
-        for unit in matched(self.contents, list(decisions.values())):
+    def examine(self, decisions: Sequence[Decision]) -> None:
+        """Find which of these saved decisions no longer fit the files, and the rules of the others."""
+        for unit in matched(self.contents, decisions) if decisions else ():
             key = unit.decision.finding
             if isinstance(unit, SkipError):
-                self.unfit[key] = unit.why
+                self._unfit[unit.decision] = unit.why
             elif key not in self.cases or _name(self.cases[key].finding.rule) != _name(unit.rule):
                 self.rules[key] = unit.rule
-        self.take(decisions)
 
     def take(self, decisions: Mapping[str, Decision]) -> None:
         self.decisions = decisions
-        self._count()
-
-    def _count(self) -> None:
-        findings = [key for key, case in self.cases.items() if case.tier == "finding"]
-        self.total, self.decided = len(findings), sum(key in self.decisions for key in findings)
+        self.decided = len(self._findings & decisions.keys())
+        self.unfit = {
+            one.finding: why for one, why in self._unfit.items() if decisions.get(one.finding) == one
+        }
         self.by_line = {decision.line: decision for decision in self.decisions.values()}
         self._open: dict[tuple[Tier, str], list[Case]] = {}
 
@@ -140,7 +140,11 @@ def _cases(report: Report) -> Iterator[Case]:
     doubted = {finding.line.id for finding in report.doubtful if finding.kind in VERDICTS}
     yield from (Case(finding_id(finding), finding, "finding") for finding in report.findings)
     yield from (Case(finding_id(finding), finding, "doubtful") for finding in report.doubtful)
-    yield from (Case(finding_id(one), one, "behind") for one in report.behind if one.line.id not in doubted)
+    for one in report.behind:
+        if near := report.overlaps.get(one.line.id):
+            one = replace(one, rule=near.rule, line_marks=near.line_marks, rule_marks=near.rule_marks)
+        if one.line.id not in doubted:
+            yield Case(finding_id(one), one, "behind")
 
 
 def _rank(case: Case) -> tuple[int, float, str, int]:

@@ -12,7 +12,8 @@ from reconcile_tui.operations.check import Check
 from reconcile_tui.tui.app import ThemedApp
 from reconcile_tui.tui.review import Review
 from reconcile_tui.tui.screens.main import MainScreen
-from reconcile_tui.tui.session import Session, Visit
+from reconcile_tui.tui.session import FirstOpinion, Session
+from reconcile_tui.tui.visit import Visit
 from reconcile_tui.workspace.load import load
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -27,7 +28,11 @@ def screenshot(
     """Saved decisions and the state of the remote are left out: they belong to one clone at one moment."""
     check = Check(load(workspace)) if private else _shared_only(workspace)
     judge = workspace.config.judge
-    session = Session(workspace, check, [], Review(check.run(judge, progress), {}))
+    first = FirstOpinion(check)
+    while first.advance():
+        progress("Judging lines", first.lines, first.total)
+    report = check.report(judge, first.rulings) if judge == "rules" else check.run(judge, progress)
+    session = Session(check, first, Review(report))
     app = ThemedApp(theme)
     pictures = []
 

@@ -1,6 +1,7 @@
 """One reading of a workspace, with all that the app shows of it."""
 
-from dataclasses import dataclass
+import threading
+import time
 from functools import cached_property
 
 from reconcile_tui.judges.base import Ruling
@@ -13,23 +14,32 @@ from reconcile_tui.tui.review import Review
 from reconcile_tui.workspace.load import load
 from reconcile_tui.workspace.workspace import Workspace
 
-
-@dataclass
-class Visit:
-    """What outlasts a reading."""
-
-    judge: str
-    may_download: bool
-    tab: str = "findings"
-    wrote: bool = False  # a block was recorded
+PATIENCE = 2.0  # seconds of judging, after which the review opens and the rest streams in
 
 
-@dataclass
+class FirstOpinion:
+    """The rules judge's rulings, worked out once and as they are asked for. Other judges overrule them."""
+
+    def __init__(self, check: Check) -> None:
+        self.rulings: list[Ruling] = []
+        self.lines, self.total = 0, len(check.lines)
+        self.complete = False
+        self._coming = check.rulings("rules")
+        self._lock = threading.Lock()
+
+    def advance(self) -> bool:
+        """False once there is no more."""
+        with self._lock:
+            if ruling := next(self._coming, None):
+                self.rulings.append(ruling)
+                self.lines += len(ruling.lines)
+            self.complete = ruling is None
+            return not self.complete
+
+
 class Session:
-    workspace: Workspace
-    check: Check
-    rulings: list[Ruling]  # of the rules judge, which the others overrule line by line
-    review: Review
+    def __init__(self, check: Check, first: FirstOpinion, review: Review) -> None:
+        self.workspace, self.check, self.first, self.review = check.contents.workspace, check, first, review
 
     @cached_property
     def saved(self) -> SavedPass:
@@ -42,26 +52,28 @@ class Session:
 
     def decide(self, *decisions: Decision) -> None:
         self.saved.decide(*decisions)
-        for decision in decisions:
-            self.review.unfit.pop(decision.finding, None)
         self.review.take(self.saved.decisions)
 
     def undo(self) -> list[Decision]:
-        undone = list(self.saved.undo())
-        self.review.resume(self.saved.decisions)
+        undone, now = list(self.saved.undo()), self.saved.decisions
+        self.review.examine([now[one.finding] for one in undone if one.finding in now])
+        self.review.take(now)
         return undone
 
     def forget(self, *findings: str) -> None:
         self.saved.forget(set(findings))
-        self.review.resume(self.saved.decisions)
+        self.review.take(self.saved.decisions)
 
 
 def open_session(workspace: Workspace, progress: Progress) -> Session:
     progress("Reading the files and their history", 0, 0)
     check = Check(load(workspace))
-    progress("Judging lines", 0, len(check.lines))
-    rulings = list(check.rulings("rules", progress))
+    first, deadline = FirstOpinion(check), time.monotonic() + PATIENCE
+    progress("Judging lines", 0, first.total)
+    while first.advance() and (first.lines >= first.total or time.monotonic() < deadline):
+        progress("Judging lines", first.lines, first.total)
     progress("Sorting the findings", 0, 0)
-    session = Session(workspace, check, rulings, Review(check.report("rules", rulings), {}))
-    session.review.resume(session.saved.decisions)
+    session = Session(check, first, Review(check.report("rules", first.rulings)))
+    session.review.examine(list(session.saved.decisions.values()))
+    session.review.take(session.saved.decisions)
     return session

@@ -4,12 +4,8 @@ import os
 from dataclasses import replace
 from functools import cache
 
-from rich.segment import Segment
 from rich.style import Style
-from textual.strip import Strip
 from textual.theme import BUILTIN_THEMES, Theme
-
-from reconcile_tui.tui.typeset import Text, fit
 
 # A style's name, then how it looks on dark, on light and without colour.
 _PALETTE = {
@@ -63,14 +59,7 @@ def preferred_theme() -> str:
     return "light" if os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15") else "dark"
 
 
-def paint(text: Text, width: int, theme: str, base: Style, over: str = "") -> Strip:
-    """Every row on screen is made here. `over` is a style for the whole row."""
-    return Strip(
-        [Segment(words, _style(theme, base, names, over)) for words, names in fit(text, width)], width
-    )
-
-
 @cache
-def _style(theme: str, base: Style, names: str, over: str) -> Style:
-    looks = (_PALETTE[name][_NAMES.index(theme)] for name in f"{names} {over}".split())
+def style_of(names: str, theme: str, base: Style) -> Style:
+    looks = (_PALETTE[name][_NAMES.index(theme)] for name in names.split())
     return Style.chain(base, *map(Style.parse, looks))

@@ -1,5 +1,6 @@
 """`reconcile [DIR]`: the app."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -31,17 +32,19 @@ def command(directory: str | None) -> None:
     if not has_terminal():
         fix = "Run `reconcile check` to list the findings, and `reconcile resolve` to decide them."
         raise ReconcileError("the app needs a terminal.", fix)
-    from pathlib import Path
+    place = Path(given_flags().get("folder", "."), Path(directory or ".").expanduser())
+    copy = _copy_of_sample(place)
+    open_app(current_workspace(str(copy or place)))
+    if copy:
+        note(f"That was a copy of the sample, in {copy}. Delete it when you are done.")
 
+
+def _copy_of_sample(place: Path) -> Path | None:
+    if place.resolve().name != "sample_workspace":  # spares every other folder a slow import
+        return None
     from reconcile_tui.operations.demo import build_demo, is_sample
 
-    place = Path(given_flags().get("folder", "."), Path(directory or ".").expanduser())
-    if not is_sample(place):
-        open_app(current_workspace(str(place)))
-        return
-    copy = build_demo()
-    open_app(current_workspace(str(copy)))
-    note(f"That was a copy of the sample, in {copy}. Delete it when you are done.")
+    return build_demo() if is_sample(place) else None
 
 
 def open_app(workspace: "Workspace") -> None:

@@ -4,14 +4,13 @@ from typing import TYPE_CHECKING
 
 from reconcile_tui.documents.text import plural
 from reconcile_tui.model import Finding, Side
-from reconcile_tui.operations.decisions import Choice, choices, decide
-from reconcile_tui.tui.actions import key_of
+from reconcile_tui.operations.decisions import choices, decide
+from reconcile_tui.tui.actions import Offer, key_of, off
 from reconcile_tui.tui.flows.deciding import NO_CASE
 from reconcile_tui.tui.pages.changes import changes_rows
 from reconcile_tui.tui.pages.words import word_diff
 from reconcile_tui.tui.review import Case
 from reconcile_tui.tui.screens.dialog import Dialog
-from reconcile_tui.tui.screens.keyed import off
 from reconcile_tui.tui.typeset import Text, prose, section, wrap
 
 if TYPE_CHECKING:
@@ -32,10 +31,12 @@ class Causes:
     def _editable(self, finding: Finding) -> bool:
         return choices(finding, self.review.contents)["memo"].available
 
-    def _offer(self, verb: str, lost: Side, *, fix: bool = False) -> Choice:
+    def _offer(self, verb: str, lost: Side, *, fix: bool = False) -> Offer:
         if not (case := self.screen.tab.case()):
             return NO_CASE
         finding = self.review.finding(case)
+        if not self.session.first.complete:
+            return off("Not every line has been judged yet, so the count is not known.")
         if lost == "memo" and case.tier == "behind":
             return off(
                 f"Being behind is no reason to change them all. {key_of('keep_all')} confirms them together."
@@ -47,30 +48,30 @@ class Causes:
         if (count := len(self._group(lost, fix=fix))) < 2:
             return off("No other undecided finding shares its cause.")
         verb = "confirm" if case.tier == "behind" else verb
-        return Choice(
+        return Offer(
             f"{verb} {count:,}",
             f"{verb.title()} the {count:,} lines with this cause, once you have seen the list.",
         )
 
-    def offer_retire_all(self) -> Choice:
+    def offer_retire_all(self) -> Offer:
         return self._offer("retire", "memo")
 
     def do_retire_all(self) -> object:
         return self._ask(self.offer_retire_all(), "memo")
 
-    def offer_keep_all(self) -> Choice:
+    def offer_keep_all(self) -> Offer:
         return self._offer("keep", "none")
 
     def do_keep_all(self) -> object:
         return self._ask(self.offer_keep_all(), "none")
 
-    def offer_rewrite_all(self) -> Choice:
+    def offer_rewrite_all(self) -> Offer:
         return self._offer("fix", "memo", fix=True)
 
     def do_rewrite_all(self) -> object:
         return self._ask(self.offer_rewrite_all(), "memo", fix=True)
 
-    def _ask(self, offer: Choice, lost: Side, *, fix: bool = False) -> object:
+    def _ask(self, offer: Offer, lost: Side, *, fix: bool = False) -> object:
         review, cases = self.review, self._group(lost, fix=fix)
         findings = [review.finding(case) for case in cases]
 

@@ -7,14 +7,13 @@ from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import plural, shorten
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Finding, Side
-from reconcile_tui.operations.decisions import Choice, choices, decide, promotion_target, suggested_rule_text
-from reconcile_tui.tui.actions import key_of
+from reconcile_tui.operations.decisions import choices, decide, promotion_target, suggested_rule_text
+from reconcile_tui.tui.actions import Offer, key_of, off
 from reconcile_tui.tui.pages.evidence import decision_rows
 from reconcile_tui.tui.pages.words import outcome, unwrapped, word_diff
 from reconcile_tui.tui.review import Case
 from reconcile_tui.tui.screens.dialog import Dialog
 from reconcile_tui.tui.screens.editor import Editor, Field
-from reconcile_tui.tui.screens.keyed import off
 from reconcile_tui.tui.typeset import BLANK, Draw, Text, prose, wrap
 
 if TYPE_CHECKING:
@@ -32,9 +31,9 @@ class Deciding:
         assert case
         return case, self.review.finding(case)
 
-    def _offer(self, side: Side) -> Choice:
+    def _offer(self, side: Side) -> Offer:
         case = self.screen.tab.case()
-        return choices(self.review.finding(case), self.review.contents)[side] if case else NO_CASE
+        return Offer(*choices(self.review.finding(case), self.review.contents)[side]) if case else NO_CASE
 
     def _decide(
         self, case: Case, finding: Finding, lost: Side, text: str | None = None, rule_text: str | None = None
@@ -48,25 +47,25 @@ class Deciding:
         self.screen.tab.advance()
         self.screen.say(f"Saved: {outcome(decision)} “{shorten(decision.line_text, 48)}”", "good")
 
-    def offer_memo_loses(self) -> Choice:
+    def offer_memo_loses(self) -> Offer:
         return self._offer("memo")
 
     def do_memo_loses(self) -> None:
         self._decide(*self._current(), "memo")
 
-    def offer_keep(self) -> Choice:
+    def offer_keep(self) -> Offer:
         return self._offer("none")
 
     def do_keep(self) -> None:
         self._decide(*self._current(), "none")
 
-    def offer_runbook_loses(self) -> Choice:
+    def offer_runbook_loses(self) -> Offer:
         return self._offer("runbook")
 
     def do_runbook_loses(self) -> object:
         return self._word_rule("runbook")
 
-    def offer_both_lose(self) -> Choice:
+    def offer_both_lose(self) -> Offer:
         return self._offer("both")
 
     def do_both_lose(self) -> object:
@@ -109,11 +108,11 @@ class Deciding:
         title = choices(finding, contents)[lost].label.capitalize()
         return self.screen.app.push_screen(Editor(title, _sides(finding), fields, confirm, effect))
 
-    def offer_rewrite(self) -> Choice:
+    def offer_rewrite(self) -> Offer:
         if not (choice := self._offer("memo")).available:
             return choice._replace(label="")
         fix = self._current()[1].replacement
-        return Choice("fix", "Reword the line, starting from the suggested fix.") if fix else Choice("", "")
+        return Offer("fix", "Reword the line, starting from the suggested fix.") if fix else Offer()
 
     def do_rewrite(self) -> object:
         case, finding = self._current()
@@ -134,7 +133,7 @@ class Deciding:
         )
         return self.screen.app.push_screen(editor)
 
-    def offer_reason(self) -> Choice | None:
+    def offer_reason(self) -> Offer | None:
         return None if self.screen.tab.case() else NO_CASE
 
     def do_reason(self) -> object:
@@ -156,7 +155,7 @@ class Deciding:
         field = Field("Why", start, "It goes into the block, and into the changelog if a rule changes")
         return self.screen.app.push_screen(Editor("Your reason", _sides(finding), [field], confirm))
 
-    def offer_undo(self) -> Choice | None:
+    def offer_undo(self) -> Offer | None:
         return (
             None
             if self.review.decisions
@@ -174,7 +173,7 @@ class Deciding:
         )
         self.screen.say(f"Took back: {what}", "good")
 
-    def offer_drop(self) -> Choice | None:
+    def offer_drop(self) -> Offer | None:
         decided = self.screen.tab.decision_id() in self.review.decisions
         return None if decided else off("There is no saved decision on this row.")
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reconcile_tui.errors import ReconcileError
+from reconcile_tui.judges.base import Ruling
 from reconcile_tui.operations.check import Check, Report
-from reconcile_tui.operations.decisions import Choice
+from reconcile_tui.tui.actions import Offer
 from reconcile_tui.tui.background import in_thread
 from reconcile_tui.tui.screens.menu import Menu
 
@@ -32,11 +33,11 @@ class Judging:
 
     def do_judge(self) -> object:
         command = self.session.workspace.config.judge_command
-        agent = Choice("agent", f"Sends the memo lines and their rules to `{command}`. Secrets are masked.")
+        agent = Offer("agent", f"Sends the memo lines and their rules to `{command}`. Secrets are masked.")
         if not command:
             why = "It needs a command. Start with --judge-command claude, codex, llm, ollama or your own."
-            agent = Choice("agent", why, available=False)
-        options = [Choice("rules", _RULES), Choice("model", _MODEL), agent]
+            agent = Offer("agent", why, available=False)
+        options = [Offer("rules", _RULES), Offer("model", _MODEL), agent]
         return self.screen.app.push_screen(
             Menu("Who gives the verdicts?", options, self.visit.judge, self._chosen)
         )
@@ -52,7 +53,10 @@ class Judging:
     def start(self) -> None:
         self.stop()
         self._stop, self.unavailable = threading.Event(), None
-        if self.visit.judge != "rules" or self.progress or self.session.review.report.judge != "rules":
+        review = self.session.review
+        settled = self.session.first.complete and not review.judging and review.report.judge == "rules"
+        if self.visit.judge != "rules" or not settled:
+            review.judging = True
             self.progress = ("Starting", 0, 0)
             self.screen.run_worker(self._run(self.visit.judge, self._stop), group="judge", exclusive=True)
         self.screen.redraw_bars()
@@ -74,7 +78,7 @@ class Judging:
             report = replace(report, warnings=(said, *report.warnings))
         finally:
             ticker.stop()
-        self.progress = None
+        self.progress, self.session.review.judging = None, False
         stop.set()  # no earlier report may follow this one
         self.screen.take_report(report)
         self.screen.say(said, tone)
@@ -85,14 +89,23 @@ class Judging:
                 raise _StoppedError
             self.progress = label, done, total
 
-        check, rulings = self.session.check, list(self.session.rulings)
-        shown = time.monotonic() - _PAUSE
+        check, first = self.session.check, self.session.first
+        rulings: list[Ruling] = []
+        due = time.monotonic()
+
+        def show(judge: str) -> None:
+            nonlocal due
+            if (now := time.monotonic()) >= due:
+                self.screen.call_later(self._show, check.report(judge, first.rulings + rulings), stop)
+                due = now + _PAUSE + 10 * (time.monotonic() - now)  # a large queue is rebuilt less often
+
+        while first.advance():
+            progress("Judging lines", first.lines, first.total)
+            show("rules")
         for ruling in self._consenting().rulings(name, progress) if name != "rules" else ():
             rulings.append(ruling)
-            if (now := time.monotonic()) - shown >= _PAUSE:
-                self.screen.call_later(self._show, check.report(name, rulings), stop)
-                shown = now + 5 * (time.monotonic() - now)  # a large queue is rebuilt less often
-        return check.report(name, rulings)
+            show(name)
+        return check.report(name, first.rulings + rulings)
 
     def _consenting(self) -> Check:
         check, workspace = self.session.check, self.session.workspace

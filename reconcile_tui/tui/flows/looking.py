@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from reconcile_tui.documents.text import normalise, shorten
 from reconcile_tui.judges.retrieval import Index
 from reconcile_tui.model import Rule
-from reconcile_tui.operations.decisions import Choice
 from reconcile_tui.operations.search import Hit, Searcher
 from reconcile_tui.operations.why import why
-from reconcile_tui.tui.actions import key_of
+from reconcile_tui.tui.actions import Offer, key_of, off
 from reconcile_tui.tui.pages.lookup import hit_detail, hit_row, tree_rows
 from reconcile_tui.tui.pages.words import unwrapped
 from reconcile_tui.tui.screens.finder import Finder
-from reconcile_tui.tui.screens.keyed import off
 from reconcile_tui.tui.screens.pending import PendingDialog, Prepared
 from reconcile_tui.tui.typeset import Text, prose
 
@@ -60,7 +58,7 @@ class Looking:
         else:
             self._why(hit.id)
 
-    def offer_why(self) -> Choice | None:
+    def offer_why(self) -> Offer | None:
         return (
             None
             if self.screen.tab.topic()
@@ -77,7 +75,7 @@ class Looking:
 
         return self.screen.app.push_screen(PendingDialog("Why", "Reading the history…", prepare))
 
-    def offer_pair(self) -> Choice | None:
+    def offer_pair(self) -> Offer | None:
         case = self.screen.tab.case()
         if not case or case.finding.line.in_runbook:
             return off("Go to a memo line first: press 2 for all of them.")

@@ -8,20 +8,19 @@ from reconcile_tui.chain.blocks import SHORT
 from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Decision
-from reconcile_tui.operations.decisions import Choice
 from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
 from reconcile_tui.operations.init import init
 from reconcile_tui.operations.persistence import Persistence, persistence
 from reconcile_tui.operations.revert import revert
+from reconcile_tui.operations.save import push_work
+from reconcile_tui.tui.actions import Offer, off
 from reconcile_tui.tui.background import explained, in_thread, with_terminal
 from reconcile_tui.tui.pages.notices import failure_page
 from reconcile_tui.tui.pages.passes import diff_rows, preview_page, summary_page, warning_rows
 from reconcile_tui.tui.screens.dialog import Dialog
-from reconcile_tui.tui.screens.keyed import off
 from reconcile_tui.tui.screens.pending import PendingDialog, Prepared
 from reconcile_tui.tui.screens.pushing import PushDialog
 from reconcile_tui.tui.typeset import Draw, Text, prose
-from reconcile_tui.workspace.push import push
 
 if TYPE_CHECKING:
     from reconcile_tui.tui.screens.main import MainScreen
@@ -51,10 +50,10 @@ class Recording:
             self.state = None
         return self.state
 
-    def offer_apply(self) -> Choice:
+    def offer_apply(self) -> Offer:
         count = len(self.review.decisions)
         return (
-            Choice(f"apply {count:,}", "")
+            Offer(f"apply {count:,}")
             if count
             else off("There is nothing to apply: decide on something first.")
         )
@@ -99,7 +98,7 @@ class Recording:
             PushDialog(title, draw, state, pushable, closed=self.screen.reload)
         )
 
-    def offer_revert(self) -> Choice | None:
+    def offer_revert(self) -> Offer | None:
         if self.screen.tab is not self.screen.chain:
             return off("That works on a block: press 4 for the chain.")
         if (entry := self.screen.chain.rows.current) is None:
@@ -148,12 +147,12 @@ class Recording:
         )
 
     def _push(self) -> str:
-        went = with_terminal(self.screen.app, "pushing", lambda: push(self.workspace))
+        went = with_terminal(self.screen.app, "pushing", lambda: push_work(self.workspace))
         self._state_now()
         self.screen.redraw_bars()
         return f"Pushed to {went}."
 
-    def offer_push(self) -> Choice | None:
+    def offer_push(self) -> Offer | None:
         if self.state is None:
             return off("Git has not said yet what there is to push.")
         if self.state.unpushed:
@@ -168,11 +167,11 @@ class Recording:
 
         return self.screen.app.push_screen(Dialog("Push?", lambda width: prose(said, width), "push", confirm))
 
-    def offer_init(self) -> Choice:
+    def offer_init(self) -> Offer:
         return (
             off("There is a runbook and a memo here already.")
             if self.review.contents.memos
-            else Choice("start a memo", "")
+            else Offer("start a memo")
         )
 
     def do_init(self) -> None:

@@ -13,6 +13,7 @@ from reconcile_tui.tui.pages.words import badge, marked, outcome, unwrapped, wor
 from reconcile_tui.tui.review import Case, Review
 from reconcile_tui.tui.typeset import BLANK, Text, beside, bullets, card, prose, section, spread, wrap
 
+_HEALTHY = ("fresh", "behind")  # their marked words are what they add to a rule
 _SIDE_BY_SIDE = 56  # columns
 
 
@@ -69,17 +70,15 @@ class Evidence:
 
     def _cards(self, width: int) -> list[Text]:
         finding, line = self.finding, self.finding.line
-        overlap = self.review.report.overlaps.get(line.id) if finding.kind == "behind" else None
-        shown = overlap or finding
         if line.in_runbook and finding.rule:
             return self._rule_card(finding.rule, self._body(finding.rule, finding.line_marks, width), width)
-        rule = shown.rule
+        rule = finding.rule
         split = rule is not None and width >= _SIDE_BY_SIDE
         left, right = (width // 2, width - width // 2) if split else (width, width)
-        memo = self._body(line, shown.line_marks, left, "added" if shown.kind == "fresh" else "clash")
+        memo = self._body(line, finding.line_marks, left, "added" if finding.kind in _HEALTHY else "clash")
         if rule is None:
             return self._line_card(memo, left)
-        runbook = self._body(rule, shown.rule_marks, right)
+        runbook = self._body(rule, finding.rule_marks, right)
         if not split:
             return [*self._line_card(memo, left), *self._rule_card(rule, runbook, right)]
         for body in (memo, runbook):
@@ -143,9 +142,8 @@ class Evidence:
             rows += wrap(
                 word_diff(finding.line.text, finding.replacement, brief=True), width, [("Fix: ", "muted")]
             )
-        overlap = self.review.report.overlaps.get(finding.line.id)
-        if overlap and overlap.line_marks and (finding is overlap or finding.kind == "behind"):
-            rows += prose(", ".join(overlap.line_marks), width, "good", [("It adds: ", "muted")])
+        if finding.kind in _HEALTHY and finding.line_marks:
+            rows += prose(", ".join(finding.line_marks), width, "good", [("It adds to the rule: ", "muted")])
         return rows
 
     def _newer(self) -> str:

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 
-from reconcile_tui.operations.decisions import Choice
-from reconcile_tui.tui.actions import SECTIONS, Action
+from reconcile_tui.tui.actions import SECTIONS, Action, Offer
 from reconcile_tui.tui.typeset import Draw, Text, fit, prose, section
 
 _INTRODUCTION = "Decide which side lost. Each decision is saved at once, and no file changes until you apply."
 
 
-def help_page(offer: Callable[[Action], Choice]) -> Draw:
+def help_page(offer: Callable[[Action], Offer]) -> Draw:
     offers = {title: [(one, offer(one)) for one in actions] for title, actions in SECTIONS.items()}
 
     def draw(width: int) -> list[Text]:

@@ -14,6 +14,8 @@ def standing_title(review: Review) -> Text:
         return [("No memo found", "warn")]
     if left := review.total - review.decided:
         return [(f"{plural(left, 'finding')} still to decide", "muted")]
+    if review.judging:
+        return [("Still judging…", "muted")]
     if review.decisions:
         return [("✓ Ready to apply", "good")]
     return [("✓ Nothing to reconcile", "good")]
@@ -29,6 +31,8 @@ def standing_page(review: Review, width: int) -> list[Text]:
     )
     if outcomes:
         said = f"{plural(len(review.decisions), 'decision')} saved: {outcomes}. No file has changed yet."
+    elif review.judging:
+        said = "Verdicts are still coming in. Findings join the queue as they are made."
     elif review.total:
         said = "Nothing is decided yet. You can apply after any number of decisions."
     else:

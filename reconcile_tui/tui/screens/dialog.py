@@ -12,8 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from reconcile_tui.documents.text import shorten, visible
-from reconcile_tui.operations.decisions import Choice
-from reconcile_tui.tui.actions import DIALOG, Action, bindings
+from reconcile_tui.tui.actions import DIALOG, Action, Offer, bindings
 from reconcile_tui.tui.screens.keyed import KeyedScreen
 from reconcile_tui.tui.typeset import Draw
 from reconcile_tui.tui.widgets.page import Page
@@ -82,15 +81,15 @@ class Dialog(Box):
         if event.widget is self and self.is_current and not self._verb:
             self.do_back()
 
-    def shows(self, action: Action, choice: Choice) -> bool:
+    def shows(self, action: Action, choice: Offer) -> bool:
         """Where Enter only closes, Escape stands for both."""
         return choice.available and (action.name != "accept" or bool(self._verb))
 
-    def offer_accept(self) -> Choice:
-        return Choice(self._verb, "")
+    def offer_accept(self) -> Offer:
+        return Offer(self._verb)
 
-    def offer_back(self) -> Choice:
-        return Choice("cancel" if self._verb else "close", "")
+    def offer_back(self) -> Offer:
+        return Offer("cancel" if self._verb else "close")
 
     def do_accept(self) -> object:
         self.close()

@@ -11,10 +11,8 @@ from textual.widgets import TextArea
 
 from reconcile_tui.documents.text import visible, with_lf
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.operations.decisions import Choice
-from reconcile_tui.tui.actions import EDITOR, bindings
+from reconcile_tui.tui.actions import EDITOR, Offer, bindings, off
 from reconcile_tui.tui.screens.dialog import Box
-from reconcile_tui.tui.screens.keyed import off
 from reconcile_tui.tui.typeset import Draw, Text
 from reconcile_tui.tui.widgets.page import Page
 
@@ -83,7 +81,7 @@ class Editor(Box):
         else:
             self.close()
 
-    def offer_next_field(self) -> Choice | None:
+    def offer_next_field(self) -> Offer | None:
         return None if len(self.areas) > 1 else off("There is only this field.")
 
     def do_next_field(self) -> None:

@@ -8,8 +8,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.operations.decisions import Choice
-from reconcile_tui.tui.actions import FINDER, bindings
+from reconcile_tui.tui.actions import FINDER, Offer, bindings
 from reconcile_tui.tui.background import in_thread
 from reconcile_tui.tui.screens.dialog import Box
 from reconcile_tui.tui.typeset import Text
@@ -91,8 +90,8 @@ class Finder(Box, Generic[T]):
     def on_input_submitted(self) -> None:
         self.do_accept()
 
-    def offer_accept(self) -> Choice:
-        return Choice(self._verb, "")
+    def offer_accept(self) -> Offer:
+        return Offer(self._verb)
 
     def do_accept(self) -> None:
         self._accepted = self._answered != self.input.value  # Enter came ahead of the answer

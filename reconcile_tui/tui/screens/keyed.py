@@ -7,17 +7,12 @@ from typing import Any, ClassVar
 from textual.screen import Screen
 
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.operations.decisions import Choice
-from reconcile_tui.tui.actions import Action
+from reconcile_tui.tui.actions import Action, Offer, off
 from reconcile_tui.tui.typeset import Text, prose, sentence, width_of
 from reconcile_tui.tui.widgets.bar import Bar, Part, Parts
 
 _NEVER_CUT = ("apply", "help", "quit", "back", "accept", "retire_all", "keep_all")
 _MOST_STATUS_ROWS = 4
-
-
-def off(why: str, label: str = "") -> Choice:
-    return Choice(label, why, available=False)
 
 
 class KeyedScreen(Screen[None], inherit_bindings=False):
@@ -37,12 +32,12 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
     def _handler(self, action: Action) -> Any:
         return next((one for one in self.handlers() if hasattr(one, f"do_{action.name}")), None)
 
-    def offer(self, action: Action) -> Choice:
+    def offer(self, action: Action) -> Offer:
         if (handler := self._handler(action)) is None:
             return off(action.otherwise)
         offer = getattr(handler, f"offer_{action.name}", None)
-        choice: Choice = (offer and offer()) or Choice("", "")
-        return Choice(choice.label or action.label, choice.effect or action.effect, choice.available)
+        choice: Offer = (offer and offer()) or Offer()
+        return Offer(choice.label or action.label, choice.effect or action.effect, choice.available)
 
     async def action_act(self, name: str) -> None:
         if self.app.screen is not self:  # a click that a key overtook
@@ -85,7 +80,7 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
         key, label = ("key", "") if choice.available else ("off", "off")
         return [(action.shown_keys[0], key), (f" {choice.label}  ", label)]
 
-    def shows(self, action: Action, choice: Choice) -> bool:
+    def shows(self, action: Action, choice: Offer) -> bool:
         return choice.available
 
 

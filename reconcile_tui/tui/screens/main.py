@@ -9,8 +9,7 @@ from textual.binding import BindingType
 from reconcile_tui.documents.text import plural
 from reconcile_tui.model import Decision
 from reconcile_tui.operations.check import Report
-from reconcile_tui.operations.decisions import Choice
-from reconcile_tui.tui.actions import MAIN, SIDE_ACTIONS, Action, bindings
+from reconcile_tui.tui.actions import MAIN, SIDE_ACTIONS, Action, Offer, bindings, off
 from reconcile_tui.tui.flows.causes import Causes
 from reconcile_tui.tui.flows.deciding import Deciding
 from reconcile_tui.tui.flows.judging import Judging
@@ -20,14 +19,15 @@ from reconcile_tui.tui.pages.header import header_row, judge_label, tabs_row
 from reconcile_tui.tui.pages.help import help_page
 from reconcile_tui.tui.review import Case
 from reconcile_tui.tui.screens.dialog import Dialog
-from reconcile_tui.tui.screens.keyed import KeyedScreen, off
-from reconcile_tui.tui.session import Session, Visit
+from reconcile_tui.tui.screens.keyed import KeyedScreen
+from reconcile_tui.tui.session import Session
 from reconcile_tui.tui.tabs.chain import ChainTab
 from reconcile_tui.tui.tabs.files import FilesTab
 from reconcile_tui.tui.tabs.findings import FindingsTab
 from reconcile_tui.tui.tabs.memo import MemoTab
 from reconcile_tui.tui.tabs.runbook import RunbookTab
 from reconcile_tui.tui.tabs.tab import Tab
+from reconcile_tui.tui.visit import Visit
 from reconcile_tui.tui.widgets.bar import Bar, Parts
 
 
@@ -72,7 +72,8 @@ class MainScreen(KeyedScreen):
         self.run_worker(self.recording.watch())
         self.judging.start()
         if saved := len(self.review.decisions):
-            gone = sum(isinstance(stray, Decision) for stray in self.review.strays())
+            strays = () if self.review.judging else self.review.strays()
+            gone = sum(isinstance(stray, Decision) for stray in strays)
             lost = f" The finding is gone for {gone} of them: see the end of the findings." if gone else ""
             self.say(
                 f"Resumed your pass, with {plural(saved, 'saved decision')}.{lost}",
@@ -85,7 +86,7 @@ class MainScreen(KeyedScreen):
     def handlers(self) -> Sequence[object]:
         return self.tab, *self._flows, self
 
-    def shows(self, action: Action, choice: Choice) -> bool:
+    def shows(self, action: Action, choice: Offer) -> bool:
         """The keys that are used most keep their places, even while they are off."""
         if choice.available or action.name in ("undo", "apply"):
             return True
@@ -168,7 +169,7 @@ class MainScreen(KeyedScreen):
     def do_reload(self) -> None:
         self.reload()
 
-    def offer_theme(self) -> Choice | None:
+    def offer_theme(self) -> Offer | None:
         return off("Without colour, the terminal's own theme is used.") if self.app.theme == "plain" else None
 
     def do_theme(self) -> None:

@@ -1,20 +1,21 @@
 """The first screen: progress while the workspace is read, or why it cannot be."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from reconcile_tui.errors import NothingFoundError, ReconcileError
-from reconcile_tui.operations.decisions import Choice
-from reconcile_tui.tui.actions import OPENING, bindings
+from reconcile_tui.tui.actions import OPENING, Offer, bindings, off
 from reconcile_tui.tui.background import explained, in_thread
 from reconcile_tui.tui.pages.notices import loading_page, no_runbook_page, unreadable_page
-from reconcile_tui.tui.screens.keyed import KeyedScreen, off
-from reconcile_tui.tui.session import Session, open_session
+from reconcile_tui.tui.screens.keyed import KeyedScreen
 from reconcile_tui.tui.widgets.page import Page
 from reconcile_tui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from reconcile_tui.tui.session import Session
 
 
 class OpeningScreen(KeyedScreen):
@@ -27,7 +28,7 @@ class OpeningScreen(KeyedScreen):
     OpeningScreen #status { width: 100%; max-width: 76; margin: 0 2; }
     """
 
-    def __init__(self, workspace: Workspace, opened: Callable[[Session], object]) -> None:
+    def __init__(self, workspace: Workspace, opened: Callable[["Session"], object]) -> None:
         super().__init__()
         self._workspace, self._opened = workspace, opened
         self.error: ReconcileError | None = None
@@ -54,6 +55,8 @@ class OpeningScreen(KeyedScreen):
         self._step = label, done, total
 
     async def _open(self) -> None:
+        from reconcile_tui.tui.session import open_session  # after the first paint, which it would delay
+
         workspace = self._workspace.reopened()
         try:
             session = await in_thread(lambda: open_session(workspace, self._progress))
@@ -67,17 +70,17 @@ class OpeningScreen(KeyedScreen):
             self._opened(session)
         self.keys.redraw()
 
-    def offer_reload(self) -> Choice:
-        return Choice("try again", "") if self.error else off("The files are being read.")
+    def offer_reload(self) -> Offer:
+        return Offer("try again") if self.error else off("The files are being read.")
 
     def do_reload(self) -> None:
         self.error = None
         self.keys.redraw()
         self.run_worker(self._open())
 
-    def offer_init(self) -> Choice:
+    def offer_init(self) -> Offer:
         nothing = isinstance(self.error, NothingFoundError)
-        return Choice("start a runbook", "") if nothing else off("That is for a folder with no runbook.")
+        return Offer("start a runbook") if nothing else off("That is for a folder with no runbook.")
 
     def do_init(self) -> None:
         from reconcile_tui.operations.init import init

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.operations.decisions import Choice
+from reconcile_tui.tui.actions import Offer, off
 from reconcile_tui.tui.background import in_thread
 from reconcile_tui.tui.pages.notices import failure_page
 from reconcile_tui.tui.screens.dialog import Dialog
-from reconcile_tui.tui.screens.keyed import off
 from reconcile_tui.tui.typeset import Draw, prose
 
 
@@ -38,5 +37,5 @@ class PendingDialog(Dialog):
         self.say("")
         self.keys.redraw()
 
-    def offer_accept(self) -> Choice:
+    def offer_accept(self) -> Offer:
         return super().offer_accept() if self._ready else off("One moment: there is nothing to confirm yet.")

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from reconcile_tui.operations.decisions import Choice
 from reconcile_tui.operations.persistence import Persistence
+from reconcile_tui.tui.actions import Offer, off
 from reconcile_tui.tui.screens.dialog import Dialog
-from reconcile_tui.tui.screens.keyed import off
 from reconcile_tui.tui.typeset import Draw, sentence
 
 
@@ -37,15 +36,15 @@ class PushDialog(Dialog):
         if self._afterwards:
             self._afterwards()
 
-    def offer_back(self) -> Choice:
-        return Choice("stay" if self._leave else "close", "")
+    def offer_back(self) -> Offer:
+        return Offer("stay" if self._leave else "close")
 
     def do_leave(self) -> None:
         self.do_accept()
 
-    def offer_push(self) -> Choice:
+    def offer_push(self) -> Offer:
         return (
-            Choice("push and quit" if self._leave else "push", "")
+            Offer("push and quit" if self._leave else "push")
             if self._push
             else off("There is nothing to push.")
         )

@@ -6,13 +6,12 @@ from itertools import groupby
 from typing import Literal
 
 from reconcile_tui.model import Decision
-from reconcile_tui.operations.decisions import Choice
+from reconcile_tui.tui.actions import Offer, off
 from reconcile_tui.tui.pages.evidence import Evidence, decision_rows
 from reconcile_tui.tui.pages.notices import hint
 from reconcile_tui.tui.pages.standing import standing_page, standing_title
 from reconcile_tui.tui.pages.words import badge, outcome
 from reconcile_tui.tui.review import Case
-from reconcile_tui.tui.screens.keyed import off
 from reconcile_tui.tui.tabs.tab import Tab
 from reconcile_tui.tui.typeset import BLANK, Text, card, prose, spread
 from reconcile_tui.tui.widgets.rows import Title
@@ -117,7 +116,7 @@ class FindingsTab(Tab[Row]):
             and not (row.id in review.decisions or row.id in review.skipped)
         )
 
-    def offer_skip(self) -> Choice | None:
+    def offer_skip(self) -> Offer | None:
         return None if self.case() else off("There is no finding here to skip.")
 
     def do_skip(self) -> None:

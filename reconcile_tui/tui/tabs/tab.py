@@ -9,10 +9,9 @@ from textual.containers import Container
 
 from reconcile_tui.documents.text import plural
 from reconcile_tui.model import Line, Rule
-from reconcile_tui.operations.decisions import Choice
+from reconcile_tui.tui.actions import Offer, off
 from reconcile_tui.tui.review import Case
 from reconcile_tui.tui.screens.dialog import FAR, Dialog
-from reconcile_tui.tui.screens.keyed import off
 from reconcile_tui.tui.session import Session
 from reconcile_tui.tui.typeset import Text
 from reconcile_tui.tui.widgets.page import Page
@@ -105,7 +104,7 @@ class Tab(Container, Generic[T]):
             )
         self._tell()
 
-    def offer_open(self) -> Choice | None:
+    def offer_open(self) -> Offer | None:
         return off("There is no row to open.") if self.rows.current is None else None
 
     def do_open(self) -> object:

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from textual import events
 from textual.strip import Strip
-from textual.widget import Widget
 
-from reconcile_tui.tui.themes import paint
 from reconcile_tui.tui.typeset import Text, width_of
+from reconcile_tui.tui.widgets.painted import Painted
 
 
 class Part(NamedTuple):
@@ -19,7 +18,7 @@ class Part(NamedTuple):
 Parts = Sequence[Sequence[Part]]
 
 
-class Bar(Widget):
+class Bar(Painted):
     DEFAULT_CSS = "Bar { height: 1; }"
 
     def __init__(self, draw: Callable[[int], Parts], *, id: str | None = None) -> None:
@@ -39,7 +38,7 @@ class Bar(Widget):
 
     def render_line(self, y: int) -> Strip:
         text = [span for part in self._rows[y] for span in part.text] if y < len(self._rows) else []
-        return paint(text, self.size.width, self.app.theme, self.rich_style)
+        return self.paint(text, self.size.width)
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is None or offset.y >= len(self._rows):

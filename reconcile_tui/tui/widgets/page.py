@@ -2,13 +2,12 @@
 
 from textual.geometry import Size
 from textual.strip import Strip
-from textual.widget import Widget
 
-from reconcile_tui.tui.themes import paint
 from reconcile_tui.tui.typeset import BLANK, Draw, Text, spread
+from reconcile_tui.tui.widgets.painted import Painted
 
 
-class Page(Widget):
+class Page(Painted):
     """A scroll bar that came and went would cost a layout on each key, so its last row says what is left."""
 
     def __init__(self, draw: Draw | None = None, *, room: int = 0) -> None:
@@ -57,4 +56,4 @@ class Page(Widget):
         row = rows[index] if index < len(rows) else BLANK
         if y == height - 1 and index < len(rows) - 1:
             row = spread(BLANK, [(f"↓ {len(rows) - index} more rows: ", "muted"), ("space", "key")], width)
-        return paint(row, width, self.app.theme, self.rich_style)
+        return self.paint(row, width)

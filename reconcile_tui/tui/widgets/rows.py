@@ -9,8 +9,8 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from reconcile_tui.tui.themes import paint
 from reconcile_tui.tui.typeset import BLANK, Text
+from reconcile_tui.tui.widgets.painted import Painted
 
 T = TypeVar("T")
 _MARGIN = 1  # rows that stay in view around the cursor
@@ -24,7 +24,7 @@ class Title:
     draw: Callable[[int], Text]
 
 
-class Rows(ScrollView, Generic[T], can_focus=False):
+class Rows(ScrollView, Painted, Generic[T], can_focus=False):
     DEFAULT_CSS = "Rows { overflow-x: hidden; scrollbar-size-vertical: 1; }"
 
     def __init__(
@@ -126,9 +126,7 @@ class Rows(ScrollView, Generic[T], can_focus=False):
         if strip is None or strip.cell_length != width:
             if len(self._strips) > _CACHED:
                 self._strips.clear()
-            strip = paint(
-                self._text(index, here, width), width, self.app.theme, self.rich_style, "cursor" * here
-            )
+            strip = self.paint(self._text(index, here, width), width, "cursor" * here)
             self._strips[index, here] = strip
         return strip
 
