@@ -8,7 +8,6 @@ The short runbooks beside this script are always included. Needs numpy.
 
 import argparse
 import json
-import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,15 +17,15 @@ import numpy as np
 from labelled import UNLABELLED, Case, Example, folder_cases, short_cases, unlabelled_case
 from rules_priors import PRIORS
 
-from reconcile_tui.judges.rules import fitted, words
+from reconcile_tui.judges.rules import fitted
 from reconcile_tui.judges.rules.evidence import Evidence
 from reconcile_tui.judges.rules.judge import LIKELY, Examiner, scored
 from reconcile_tui.model import VERDICTS, Finding
 
 PULL = 0.5  # how hard a weight is drawn towards its prior
-FALSE_ALARM_CARE = 1.5  # a false alarm costs more than a miss
+FRESH_CARE = 1.25  # a false alarm costs more than a miss
 UNLABELLED_CARE = {"contradicting": 0.6, "absorbed": 0.1, "stale": 0.2}
-COMMON_SHARES = (0.25, 0.5, 0.8)  # of the cases that must use a term, for each tier of commonness
+SHORT_CARE = 2.0  # the plain cases that anyone tries first must come out right
 
 
 class Row(NamedTuple):
@@ -63,7 +62,7 @@ class Bags:
                 features += [[{"bias": 1, **c.features}.get(name, 0) for name in self.names] for c in found]
                 cases.append(row.case.name)
                 truth.append(label == kind)
-                care.append(_care(label, kind))
+                care.append(_care(label, kind) * (SHORT_CARE if row.case.short else 1))
         self.features, self.cases = np.array(features, float), np.array(cases)
         self.truth, self.care = np.array(truth, float), np.array(care)
 
@@ -80,9 +79,8 @@ def _care(label: str, kind: str) -> float:
     """How much a line counts in the fit for one verdict."""
     if label == UNLABELLED:
         return UNLABELLED_CARE[kind]
-    if label == "fresh":
-        return FALSE_ALARM_CARE
-    return 0.3 if kind == "stale" != label else 1.0  # stale comes last, and is often true beside another
+    # Stale comes last among the verdicts, so it is often true of a line that is labelled with another.
+    return 0.1 if kind == "stale" and label in VERDICTS[:2] else FRESH_CARE if label == "fresh" else 1.0
 
 
 def logistic(features: np.ndarray, truth: np.ndarray, care: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -147,36 +145,16 @@ def calibration(results: Sequence[tuple[Example, Finding | None]]) -> str:
     return "; ".join(f"from {low}: {sum(band)} of {len(band)} right" for low, band in bands.items())
 
 
-def write_common_terms(cases: Sequence[Case]) -> None:
-    counts: Counter[str] = Counter()
-    for case in cases:
-        lines = [example.line for example in case.examples]
-        past = {change.was for line in lines for change in line.unseen if change.was}
-        read = (word for item in (*case.rules, *past, *lines) for word in words.read_words(item.text))
-        counts.update({term for word in read for term, _ in word.terms if term.isalpha()})
-    tiers: list[list[str]] = [[] for _ in COMMON_SHARES]
-    for term, count in sorted(counts.items()):
-        if tier := sum(count >= max(3, share * len(cases)) for share in COMMON_SHARES):
-            tiers[tier - 1].append(term)
-    title = "Stems by how many projects' runbooks and memos use them: some, many, nearly all."
-    paragraphs = [title, *(textwrap.fill(" ".join(tier), 110) for tier in tiers)]
-    fitted.COMMON_TERMS_FILE.write_text("\n\n".join(paragraphs) + "\n", "utf-8")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("cases", nargs="+", type=Path)
     parser.add_argument("--real", nargs="*", type=Path, default=[], help="workspaces with unlabelled memos")
     parser.add_argument("--write", action="store_true", help="save the weights fitted on all cases")
-    parser.add_argument("--terms", action="store_true", help="only save the common terms; fit again after it")
     parser.add_argument("--errors", action="store_true", help="list each line judged wrongly")
     arguments = parser.parse_args()
     cases = list(folder_cases(arguments.cases))
     if not cases:
         parser.error("no cases in those folders")
-    if arguments.terms:
-        write_common_terms(cases)
-        return
     rows = examine([*cases, *short_cases(), *map(unlabelled_case, arguments.real)])
     bags = {kind: Bags(rows, kind) for kind in VERDICTS}
     rows = [row for row in rows if row.example.label != UNLABELLED]

@@ -62,7 +62,7 @@ def folder_cases(folders: list[Path]) -> Iterator[Case]:
 
 
 def unlabelled_case(folder: Path) -> Case:
-    """A real workspace. Nearly all lines of a real memo are fresh, so each is taken to be, with little trust."""
+    """A real workspace. Most lines of a real memo are fresh, so each is taken to be, with little trust."""
     contents = load(open_workspace(folder))
     lines = (line for line in contents.lines if not contents.source(line).log)
     return Case(folder.name, contents.rules, tuple(Example(line, UNLABELLED) for line in lines))

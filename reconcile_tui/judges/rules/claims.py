@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
 from reconcile_tui.documents.items import cells
 from reconcile_tui.judges.rules import values
 from reconcile_tui.judges.rules.clauses import Clause, read_clauses
+from reconcile_tui.judges.rules.lazy import lazy
 from reconcile_tui.judges.rules.lexicon import COMMANDS, Role
-from reconcile_tui.judges.rules.words import Word, read_code, read_words, term_of
+from reconcile_tui.judges.rules.words import LIGHT, Word, read_code, read_words, term_of
 from reconcile_tui.model import Context, Line, Rule
 
 MOST_CHARACTERS = 6000  # of one item; the rest is not read, which bounds the time that it can take
 _MOST_WORDS = 90  # of one claim
 
 _APPROVAL = frozenset(map(term_of, ("ask", "review", "discuss", "instruct")))
+_AFTER_A_SUBJECT = frozenset({"is", "are", "has", "have", "was", "were", "takes", "gets", "goes", "can", ":"})
 _STARTS = frozenset({Role.COMMA, Role.COLON, Role.BREAK, Role.ARROW, Role.QUESTION, Role.THEN})
 
 _BAN = (
@@ -42,14 +44,16 @@ class Claim:
         self.sentences = sentences
         self.under_ban = denied
         self.words = sentences[0] if len(sentences) == 1 else [w for words in sentences for w in words]
-        self.terms = salience_of(self.words)
+        self.content = [word for word in self.words if word.terms]
+        self.terms = salience_of(self.content)
+        self.vocabulary = frozenset(self.terms)
 
     @property
     def text(self) -> str:
         """Its words without their markup, for a model to read."""
         return re.sub(r" ([,;:.!?)])|(\() ", r"\1\2", " ".join(word.text for word in self.words))
 
-    @cached_property
+    @lazy
     def clauses(self) -> list[Clause]:
         return [
             clause
@@ -57,63 +61,64 @@ class Claim:
             for clause in read_clauses(words, denied=self.under_ban and not place)
         ]
 
-    @cached_property
+    @lazy
     def denials(self) -> list[Clause]:
         return [clause for clause in self.clauses if clause.denied and clause.part == "point"]
 
-    @cached_property
+    @lazy
     def denied(self) -> frozenset[str]:
         return terms_in(word for clause in self.clauses if clause.denied for word in clause.words)
 
-    @cached_property
+    @lazy
     def affirmed(self) -> frozenset[str]:
         return terms_in(w for c in self.clauses if not c.denied and c.part == "point" for w in c.words)
 
-    @cached_property
+    @lazy
     def scope(self) -> frozenset[str]:
         return terms_in(w for c in self.clauses if c.part == "condition" for w in c.words)
 
-    @cached_property
+    @lazy
     def exceptions(self) -> frozenset[str]:
         return terms_in(w for c in self.clauses if c.part == "exception" for w in c.words)
 
-    @cached_property
+    @lazy
     def unasked(self) -> tuple[str, ...]:
         """The words by which it does without approval or review."""
         if self.exceptions:  # "don't ask unless"
             return ()
         return tuple(word.text for clause in self.denials for word in clause.words[:3] if asks(word))
 
-    @cached_property
+    @lazy
     def forbidden(self) -> frozenset[str]:
         return terms_in(word for clause in self.denials if clause.firm for word in clause.words)
 
-    @cached_property
+    @lazy
     def commands(self) -> bool:
         """It gives an order, rather than describing."""
-        starts = (
-            word for before, word in pairwise([None, *self.words]) if not before or before.role in _STARTS
-        )
-        firm = Role.MUST in self.roles or Role.ONLY in self.roles or bool(self.forbidden)
+        starts = [*self.words[:1], *(word for before, word in pairwise(self.words) if before.role in _STARTS)]
+        firm = Role.MUST in self.roles or bool(self.forbidden)
         return firm or any(word.low in COMMANDS and not word.name for word in starts)
 
-    @cached_property
-    def roles(self) -> list[Role]:
-        return [word.role for word in self.words if word.role is not Role.CONTENT]
+    @lazy
+    def roles(self) -> frozenset[Role]:
+        return frozenset([word.role for word in self.words])
 
-    @cached_property
+    @lazy
     def permits(self) -> bool:
         allowed = Role.ALLOWED in self.roles and not self.denials
+        allowed |= any(a.low in ("you", "i") and b.low in ("can", "may") for a, b in pairwise(self.words))
         return allowed or Role.WAIVED in self.roles or bool(self.unasked)
 
-    @cached_property
+    @lazy
     def tools(self) -> list[str]:
         return [term for term in self.names if term in values.RIVAL_FAMILIES]
 
-    @cached_property
+    @lazy
     def poles(self) -> list[str]:
         """The terms that it affirms and that have an opposite."""
-        terms = (word.term for word in self.words if not word.name and word.term in values.OPPOSITE_FAMILIES)
+        terms = (
+            word.term for word in self.content if not word.name and word.term in values.OPPOSITE_FAMILIES
+        )
         return [term for term in dict.fromkeys(terms) if term in self.affirmed]
 
     def follows_preposition(self, word: Word) -> bool:
@@ -124,40 +129,54 @@ class Claim:
         """The terms just before and just after one."""
         return {(side, pair[1 - side]) for pair in self.pairs for side in (0, 1) if pair[side] == term}
 
-    @cached_property
-    def content(self) -> list[Word]:
-        return [word for word in self.words if word.terms]
-
-    @cached_property
+    @lazy
     def names(self) -> dict[str, Word]:
-        return {word.term: word for word in self.words if word.name}
+        return {word.term: word for word in self.content if word.name}
 
-    @cached_property
+    @lazy
     def pairs(self) -> frozenset[tuple[str, str]]:
         return frozenset(pairwise([word.term for word in self.content]))
 
-    @cached_property
+    @lazy
     def amounts(self) -> list[values.Amount]:
         return values.amounts(self.words)
 
-    @cached_property
+    @lazy
     def branches(self) -> list[Word]:
         return values.branches(self.words)
 
-    @cached_property
+    @lazy
     def orders(self) -> list[values.Order]:
         return values.orders(self.words)
 
     def swapped(self, other: "Claim", ignored: frozenset[str] = frozenset()) -> bool:
-        """Each has a word that the other lacks, in the same place: "the API timeout", "the login timeout"."""
-        return bool(self._gaps(other, ignored) & other._gaps(self, ignored))
+        """They are one sentence but for a noun: "the API timeout is…", "the login timeout is…"."""
+        if abs(len(self.content) - len(other.content)) > 3:
+            return False
+        mine = self._outline(other, ignored)
+        return mine.count("") == 1 < len(mine) + bool(ignored) and mine == other._outline(self, ignored)
 
-    def _gaps(self, other: "Claim", ignored: frozenset[str]) -> set[str]:
-        """The shared terms that follow a word which the other claim lacks."""
-        words = [word for word in self.content if word.term not in ignored]
-        shared = [word.among(other.terms) for word in words]
-        gaps = {words[n].term for n in range(1, len(words)) if shared[n] and not shared[n - 1]}
-        return gaps | {f"{words[-2].term} "} if shared[-2:] == [True, False] else gaps
+    def _outline(self, other: "Claim", ignored: frozenset[str]) -> list[str]:
+        """Its terms in order, with one blank for each run of words that the other claim lacks."""
+        outline: list[str] = []
+        verb = self.verb
+        for word in self.content:
+            if word.term not in ignored and word.term not in LIGHT:
+                if word.among(other.terms):
+                    outline.append(word.term)
+                elif outline[-1:] != [""] and word is not verb:
+                    outline.append("")
+        return outline
+
+    @lazy
+    def verb(self) -> Word | None:
+        """The word that opens it, if that can be an imperative."""
+        words = [
+            word for word in self.words[:5] if word.role not in (Role.NOT, Role.MUST) and word.low != "do"
+        ]
+        if not words or not words[0].terms or words[0].name or words[0].low.endswith("s"):
+            return None
+        return None if any(word.low in _AFTER_A_SUBJECT for word in words[1:3]) else words[0]
 
     def spelled(self, terms: Iterable[str]) -> tuple[str, ...]:
         """The words, as written, that these terms came from."""

@@ -21,6 +21,7 @@ _STARTS_AFRESH = frozenset(
 )
 _CLOSES_A_CONDITION = frozenset({Role.COMMA, Role.COLON, Role.ARROW, Role.THEN})
 _DENYING = frozenset({Role.NOT, Role.WITHOUT, Role.PREPOSITION, Role.WAIVED})
+_CROSSES = frozenset("❌🚫⛔✗✘")
 _LEAVES_OUT = frozenset({"except", "apart from", "other than"})
 _LIST_REACH = 14  # how many words ahead an "or" still makes a comma part of a list
 
@@ -87,6 +88,10 @@ class _Reader:
             self.begin(denied=clause.denied and (not clause.words or self.inherited))
         elif role in _SUBORDINATE:
             self.subordinate(place, word)
+        elif word.low in _CROSSES and clause.words and not any(later.terms for later in self.words[place:]):
+            crossed = clause.words.pop()  # "tabs ✓ spaces ✗"
+            self.begin(denied=True)
+            self.clause.words, self.clause.firm = [crossed], True
         elif role is Role.NOT or role is Role.WAIVED:
             self.deny(waived=role is Role.WAIVED)
         elif role is Role.WITHOUT:

@@ -1,5 +1,6 @@
 """Whether a line clashes with a current rule on the same subject and in the same scope."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from reconcile_tui.judges.rules import mismatches, polarity
@@ -7,32 +8,41 @@ from reconcile_tui.judges.rules.claims import Claim
 from reconcile_tui.judges.rules.clashes import Clash, Pair
 from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.fitted import Features
+from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.past import OldPassage
 from reconcile_tui.judges.rules.phrasing import quoted
-from reconcile_tui.judges.rules.rulebook import WORD, Match, Passage, Rulebook, excess, match, weight_of
+from reconcile_tui.judges.rules.rulebook import (
+    WORD,
+    Match,
+    Passage,
+    Rulebook,
+    excess,
+    match,
+    saturated,
+    weight_of,
+)
 from reconcile_tui.judges.rules.statement import Statement
-from reconcile_tui.judges.rules.values import RIVAL_FAMILIES
 from reconcile_tui.model import Finding
 
-_MOST_PASSAGES = 5
-_READERS = (
-    *(mismatches.amounts, mismatches.branches, mismatches.rivals),
-    *(polarity.bans, polarity.refusals, polarity.liberties, polarity.orders),
-    *(mismatches.opposites, mismatches.names),
-)
-_REASONS = {
-    "amount": "The line says {said}; the rule says {ruled}.",
-    "branch": "The rule names another branch: {ruled}, not {said}.",
-    "tool": "The rule names another {what}: {ruled}, not {said}.",
-    "name": "The rule names another {what}: {ruled}, not {said}.",
-    "opposite": "The line says {said}; the rule says {ruled}.",
-    "replaced": "The line says {said}, as the rule once did; the rule now says {ruled}.",
-    "ban": "The line affirms {said}, which the rule rules out.",
-    "refusal": "The line rules out {said}, which the rule affirms.",
-    "waiver": "The line waives {said}, which the rule asks for.",
-    "leave": "The line goes ahead where the rule asks for approval.",
-    "extent": "The line says {said}; the rule says {ruled}.",
-    "order": "The line and the rule give opposite orders of the same steps.",
+_MOST_PASSAGES = 4
+_LEAST_RANK = 0.55
+_FEW_WORDS = 7  # in a sentence this short, an opening word of its own is another subject
+_OTHER_VALUE = "The line says {said}; the rule says {ruled}."
+_OTHER_NAME = "The rule names another {what}: {ruled}, not {said}."
+# For each kind of clash: how well it explains a verdict, where there are several, and how it is worded.
+_KINDS = {
+    "amount": (1.0, _OTHER_VALUE),
+    "branch": (1.0, _OTHER_NAME),
+    "tool": (1.0, _OTHER_NAME),
+    "name": (0.8, _OTHER_NAME),
+    "opposite": (0.8, _OTHER_VALUE),
+    "extent": (0.6, _OTHER_VALUE),
+    "replaced": (0.7, "The line says {said}, as the rule once did; the rule now says {ruled}."),
+    "ban": (1.0, "The rule says no to {ruled}; the line says yes."),
+    "refusal": (1.0, "The line says no to {said}; the rule says yes."),
+    "waiver": (1.0, "The line does without {said}, which the rule asks for."),
+    "leave": (0.9, "The line goes ahead where the rule asks for approval."),
+    "order": (0.9, "The line and the rule put the same steps in opposite orders."),
 }
 
 
@@ -40,45 +50,27 @@ def contradicting_candidates(
     statement: Statement, matches: list[Match], old_matches: list[Match], book: Rulebook
 ) -> list[Candidate]:
     best = matches[0].score if matches else 0.0
-    near = {id(found.passage): found for found in matches[:_MOST_PASSAGES] if found.score >= 0.45 * best}
-    forebears: dict[int, OldPassage] = {}
-    dropped: set[str] = set()
+    near = {found.passage: found for found in matches[:_MOST_PASSAGES] if found.score >= _LEAST_RANK * best}
+    forebears: dict[Passage, OldPassage] = {}
     for found in old_matches[:2]:
         old = found.passage
-        if isinstance(old, OldPassage) and found.score >= 0.7 * best and old.lost:
-            dropped |= old.lost
-            if old.heir:
-                forebears.setdefault(id(old.heir), old)
-                near.setdefault(id(old.heir), match(statement.weights, old.heir))
-    for found in _rival_passages(statement, book):
-        near.setdefault(id(found.passage), found)
-    claims = [claim for claim in statement.claims if not statement.recounts(claim)] if near else []
+        if isinstance(old, OldPassage) and found.score >= 0.7 * best and old.successor and old.lost:
+            forebears.setdefault(old.successor, old)
+            near.setdefault(old.successor, match(statement.weights, old.successor))
+    for found in book.rivals_of(statement.weights):
+        near.setdefault(found.passage, found)
     candidates = []
-    for key, found in near.items():
-        for claim in _facing(claims, found.passage):
-            pair = Pair(statement, claim, found.passage, book)
-            if clashes := _clashes(pair, forebears.get(key)):
+    for passage, found in near.items():
+        for claim in _facing(statement.standing, passage):
+            pair = Pair(statement, claim, passage, book)
+            if clashes := _clashes(pair, forebears.get(passage)):
                 features = _features(pair, clashes)
                 features["rank"] = found.score / best if best > found.score else 1.0
                 features["backed"] = _backing(pair, matches)
-                features["was_so"] = float(
-                    any(clash.apart & dropped & claim.terms.keys() for clash in clashes)
+                candidates.append(
+                    Candidate("contradicting", passage, features, partial(_finding, pair, clashes[0]))
                 )
-                finding = partial(_finding, pair, clashes[0])
-                candidates.append(Candidate("contradicting", found.passage, features, finding))
     return candidates
-
-
-def _clashes(pair: Pair, forebear: OldPassage | None) -> list[Clash]:
-    """The strongest of each kind, strongest first."""
-    readers = (mismatches.amounts,) if pair.statement.foreign else _READERS
-    found = [clash for reader in readers for clash in reader(pair)]
-    if forebear and not pair.statement.foreign:
-        found += mismatches.replacements(pair, forebear)
-    strongest: dict[str, Clash] = {}
-    for clash in sorted(found, key=lambda clash: -clash.strength):
-        strongest.setdefault(clash.kind, clash)
-    return list(strongest.values())
 
 
 def _facing(claims: list[Claim], passage: Passage) -> list[Claim]:
@@ -87,84 +79,102 @@ def _facing(claims: list[Claim], passage: Passage) -> list[Claim]:
     return sorted(claims, key=lambda claim: -weight_of(passage.weights, claim.terms))[:2]
 
 
-def _rival_passages(statement: Statement, book: Rulebook) -> list[Match]:
-    """ "Use npm" and "Use pnpm" share no term, so the search for near passages cannot pair them."""
-    found = []
-    for tool in sorted(RIVAL_FAMILIES.keys() & statement.weights.keys()):
-        families = set(RIVAL_FAMILIES[tool])
-        rivals = [
-            passages
-            for rival, passages in book.tools.items()
-            if families & set(RIVAL_FAMILIES[rival]) and len(passages) > 3 * len(book.tools.get(tool, ()))
-        ]
-        matches = [match(statement.weights, passage) for passages in rivals for passage in passages[:12]]
-        found += sorted(matches, key=lambda near: -near.score)[:2]
-    return found
+def _clashes(pair: Pair, forebear: OldPassage | None) -> list[Clash]:
+    """The strongest of each kind, the most telling first."""
+    claim, rule = pair.claim, pair.passage.claim
+    # A reader runs only if there is something for it to read. In another language, only numbers can be read.
+    readers = [(claim.amounts and rule.amounts, mismatches.amounts)]
+    if not pair.statement.foreign:
+        readers += (
+            (claim.branches and rule.branches, mismatches.branches),
+            (claim.tools and rule.tools, mismatches.rivals),
+            (rule.denials, polarity.bans),
+            (claim.denials, polarity.refusals),
+            (claim.unasked, polarity.leaves),
+            ((Role.ONLY in claim.roles) != (Role.ONLY in rule.roles), polarity.extents),
+            (claim.orders and rule.orders, polarity.orders),
+            (claim.poles and rule.poles, mismatches.opposites),
+            (claim.names and rule.names, mismatches.names),
+        )
+    found = [clash for wanted, reader in readers if wanted for clash in reader(pair)]
+    if forebear and not pair.statement.foreign:
+        found += mismatches.replacements(pair, forebear)
+    if len(found) < 2:
+        return found
+    strongest: dict[str, Clash] = {}
+    for clash in sorted(found, key=lambda clash: -clash.strength * _KINDS[clash.kind][0]):
+        strongest.setdefault(clash.kind, clash)
+    return list(strongest.values())
 
 
 def _features(pair: Pair, clashes: list[Clash]) -> Features:
     statement, claim, passage, _ = pair
     rule, apart = passage.claim, clashes[0].apart
-    own = {term: statement.weights[term] for term in claim.terms if term not in apart}
-    ruled = {term: weight for term, weight in passage.weights.items() if term not in apart}
-    shared = weight_of(own, passage.around)
+    own, ruled = claim.vocabulary - apart, rule.vocabulary - apart
+    shared = weight_of(statement.weights, own & passage.around)
     slack = WORD // 4 if apart else 0  # with nothing else said on either side, the subject is the same
-    line_share = (shared + slack) / (sum(own.values()) + slack)
-    rule_share = (weight_of(ruled, statement.around) + slack) / (sum(ruled.values()) + slack)
-    opening = [word for word in claim.content if word.term not in apart][:3]
-    brevity = 3 / max(3, len(claim.content), len(rule.content))
+    line_share = (shared + slack) / (weight_of(statement.weights, own) + slack)
+    rule_share = weight_of(passage.weights, ruled & statement.around) + slack
+    rule_share /= weight_of(passage.weights, ruled) + slack
+    opening = [word.among(passage.around) for word in claim.content[:6] if word.term not in apart][:3] or [
+        True
+    ]
+    terse = max(len(statement.content), len(rule.content)) <= _FEW_WORDS
     features = {
         "line_share": line_share,
         "rule_share": rule_share,
-        "shared": shared / (shared + 2 * WORD),
-        "opening": sum(word.among(passage.around) for word in opening) / len(opening) if opening else 1.0,
-        "other_subject": brevity * claim.swapped(rule, apart),
-        "own_scope": _unmet(claim.scope, own, passage.around),
-        "rule_scope": _unmet(rule.scope, ruled, statement.around),
+        "shared": saturated(shared),
+        "opening": sum(opening) / len(opening),
+        "other_opening": float(terse and bool(apart) and not opening[0] and not claim.verb),
+        "other_subject": float(terse and claim.swapped(rule, apart)),
+        "other_scope": float(
+            _strangers(claim.scope, passage.around) and _strangers(rule.scope, statement.around)
+        ),
         "permits": float(claim.permits),
-        "long_line": excess(statement.length),
-        "long_rule": excess(len(rule.content)),
+        "line_commands": float(claim.commands or bool(claim.verb)),
         "rule_commands": float(rule.commands),
+        "more_claims": float(len(statement.claims) > 1 or Role.BREAK in claim.roles),
+        "long_line": excess(len(statement.content)),
+        "long_rule": excess(len(rule.content)),
         "example": float(passage.rule.shape in ("fence", "row")),
-        "agrees": float(any(claim.denied & other.denied - rule.affirmed for other in passage.near)),
+        "agrees": float(not claim.denied.isdisjoint(passage.denied)),
+        "repeats": float(
+            line_share < 0.7 and weight_of(passage.weights, claim.terms) >= 0.85 * passage.total
+        ),
         "cites_a_rule": float(statement.cites_a_rule),
         "elsewhere": float(statement.elsewhere),
         "story": float(statement.story),
-        "repeats": float(
-            weight_of(passage.weights, claim.terms) >= 0.85 * passage.total and line_share < 0.7
-        ),
     }
     for clash in reversed(clashes):
         features[clash.kind] = clash.strength
-        features[f"{clash.kind}_fit"] = clash.strength * (line_share + rule_share) / 2
+        features[clash.kind + "_fit"] = clash.strength * (line_share + rule_share) / 2
         features.update(clash.details)
     return features
+
+
+def _strangers(scope: frozenset[str], terms: Iterable[str]) -> bool:
+    return bool(scope) and not scope.issubset(terms)
 
 
 def _backing(pair: Pair, matches: list[Match]) -> float:
     """How nearly all of the claim another passage says, with the same stance."""
     weights, claim = pair.statement.weights, pair.claim
-    others = (found.passage.claim for found in matches[:3] if found.passage is not pair.passage)
-    shared = max(
-        (
-            weight_of(weights, (claim.affirmed & other.affirmed) | (claim.denied & other.denied))
-            for other in others
-        ),
-        default=0,
-    )
-    return max(0.0, 2 * shared / weight_of(weights, claim.terms) - 0.6)
-
-
-def _unmet(scope: frozenset[str], weights: dict[str, int], other: frozenset[str]) -> float:
-    total = weight_of(weights, scope)
-    return 1 - weight_of(weights, scope & other) / total if total else 0.0
+    total = weight_of(weights, claim.terms)
+    most = 0
+    for found in matches[:3]:
+        if found.passage is not pair.passage and found.shared > 0.3 * total:
+            other = found.passage.claim
+            most = max(
+                most, weight_of(weights, (claim.affirmed & other.affirmed) | (claim.denied & other.denied))
+            )
+    return max(0.0, 2 * most / total - 0.6)
 
 
 def _finding(pair: Pair, clash: Clash) -> Finding:
     return Finding(
         "contradicting",
         pair.statement.line,
-        _REASONS[clash.kind].format(said=quoted(clash.said), ruled=quoted(clash.ruled), what=clash.what),
+        _KINDS[clash.kind][1].format(said=quoted(clash.said), ruled=quoted(clash.ruled), what=clash.what),
         rule=pair.passage.rule,
         line_marks=clash.said,
         rule_marks=clash.ruled,

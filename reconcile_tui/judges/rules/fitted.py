@@ -1,4 +1,4 @@
-"""The numbers that `benchmarks/fit_rules.py` fits: feature weights, and which words are common."""
+"""The numbers that `benchmarks/fit_rules.py` fits: a weight for each feature of each verdict."""
 
 import json
 import math
@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-COMMON_TERMS_FILE = Path(__file__).with_name("common_terms.txt")
 
 Features = dict[str, float]
 Weights = Mapping[str, Mapping[str, float]]  # by verdict, then by feature
@@ -23,14 +22,3 @@ def probability(weights: Mapping[str, float], features: Features) -> float:
     """Rounded, so that the last bit of a machine's `exp` cannot change a verdict."""
     total = weights["bias"] + sum([weights.get(name, 0.0) * value for name, value in features.items()])
     return round(1 / (1 + math.exp(-max(-30.0, total))), 3)
-
-
-@cache
-def _tiers() -> dict[str, int]:
-    paragraphs = COMMON_TERMS_FILE.read_text("utf-8").split("\n\n")[1:]
-    return {term: tier for tier, terms in enumerate(paragraphs, 1) for term in terms.split()}
-
-
-def commonness(term: str) -> int:
-    """From 0, for a term that few projects use, to 3, for one that nearly all do."""
-    return _tiers().get(term, 0)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from reconcile_tui.judges.base import Ruling
-from reconcile_tui.judges.rules.absorbed import absorbed_candidate, cover_of, partial_finding
+from reconcile_tui.judges.base import Ruling, cause_of
+from reconcile_tui.judges.rules.absorbed import absorbed_candidates, partial_finding
 from reconcile_tui.judges.rules.contradicting import contradicting_candidates
 from reconcile_tui.judges.rules.evidence import Candidate, Evidence
 from reconcile_tui.judges.rules.fitted import Weights, fitted_weights, probability
-from reconcile_tui.judges.rules.past import Past, cause_of
+from reconcile_tui.judges.rules.past import Past
 from reconcile_tui.judges.rules.retired import retired_candidates
 from reconcile_tui.judges.rules.rulebook import Rulebook
 from reconcile_tui.judges.rules.stale import stale_candidates
@@ -64,27 +64,15 @@ class Examiner:
         matches = book.nearest(statement.weights)
         old_matches = self._past.nearest(statement.weights, self._past.era(line.unseen))
         candidates = contradicting_candidates(statement, matches, old_matches, book)
-        if cover := cover_of(statement, matches):
-            clashes = [found.features for found in candidates if found.passage in cover.passages]
-            clash = max((v for features in clashes for k, v in features.items() if "_fit" in k), default=0.0)
-            candidates.append(absorbed_candidate(cover, clash, book.terms))
+        candidates += absorbed_candidates(statement, matches, candidates)
         candidates += stale_candidates(statement, old_matches, matches, book)
         candidates += retired_candidates(statement, book)
         return Evidence(statement, matches, candidates)
 
     def conclude(self, evidence: Evidence, candidates: Iterable[Scored]) -> Finding | None:
-        line = evidence.statement.line
-        chosen = choose(candidates)
-        contradicts = chosen and chosen[0] >= LIKELY and chosen[1].kind == "contradicting"
-        if not contradicts and (change := self._past.era(line.unseen).absorbed.get(line.id)):
-            rule = self.book.rules.get((change.path, change.rule or ""))
-            if rule or not change.rule:
-                reason = f"Changelog entry {change.id} says that the runbook took this line over."
-                return self.dated(Finding("absorbed", line, reason, 1.0, rule, "memo", change=change))
-        if chosen:
+        if chosen := choose(candidates):
             return self.dated(replace(chosen[1].finding(), confidence=chosen[0]))
-        cover = cover_of(evidence.statement, evidence.matches)
-        return partial_finding(cover) if cover else None
+        return partial_finding(evidence.statement, evidence.matches)
 
     def dated(self, finding: Finding) -> Finding:
         """With the change that made it so, and the side that should lose if the rule is the newer."""

@@ -1,9 +1,9 @@
 """What the judge knows of English and of tools. A list has commas; a table has one group a line."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 
-class Role(Enum):
+class Role(IntEnum):
     """What a word does to the words around it."""
 
     CONTENT = auto()
@@ -60,7 +60,7 @@ _ROLES = {
         currently, actually, usually, generally, vs, via""",
     Role.NOT: """not, never, don't, dont, doesn't, didn't, isn't, aren't, wasn't, won't, can't, cannot
         mustn't, shouldn't, hasn't, haven't, avoid, avoids, no longer, nobody, neither, refrain
-        stop using, skip, ❌, 🚫, ⛔, ✗""",
+        stop using, skip, ❌, 🚫, ⛔, ✗, ✘""",
     Role.WITHOUT: "no, without, instead of, rather than, in place of, as opposed to",
     Role.BANNED: "forbidden, banned, prohibited, disallowed, discouraged, off limits, off-limits, is frozen",
     Role.GONE: """deprecated, obsolete, unsupported, is gone, are gone, is removed, are removed, was removed
@@ -283,7 +283,7 @@ OPPOSITES = groups("""
     static, dynamic
     lazy, eager
     stdout, stderr
-    named, default
+    british, american
 """)
 
 BRANCHES = frozenset(listed("main, master, trunk, develop"))
@@ -318,27 +318,36 @@ NUMBERS = {
 
 # Denials that give an order. "It does not retry" only describes.
 FIRM_DENIALS = frozenset(
-    listed("""never, don't, dont, avoid, mustn't, shouldn't, refrain, stop using, skip, instead of, rather than
-    in place of, over, ❌, 🚫, ⛔, ✗""")
+    listed("""never, don't, dont, avoid, mustn't, shouldn't, refrain, stop using, skip, instead of
+    rather than, in place of, over, ❌, 🚫, ⛔, ✗""")
 )
+
+# Words that carry a sentence without naming its subject, so that a paraphrase may add or drop them.
+LIGHT_WORDS = listed("""run, add, put, keep, set, make, take, give, let, write, open, start, leave, want
+    user, mean, come, look, try, work, count, belong, follow, store, hold, happen, new, real, actual
+    right, proper, good, plain, time, part, case, sure, code, file, project, repo, agent, change
+    directly, properly, everywhere, anywhere, nothing, own, other, whole, small, stick, handle, job
+    exist, call, apply, support, default""")
 
 # Verbs that open an instruction.
 COMMANDS = frozenset(
-    listed("""use, set, pass, run, add, call, put, keep, prefer, export, write, read, edit, check, create, make
-    install, import, include, deploy, push, commit, open, upload, send, store, start, follow, apply, update""")
+    listed("""use, set, pass, run, add, call, put, keep, prefer, export, write, read, edit, check
+    create, make, install, import, include, deploy, push, commit, open, upload, send, store, start
+    follow, apply, update""")
 )
 
 IRREGULAR_PAST = frozenset(
-    listed("""was, were, had, did, didn't, wasn't, weren't, ran, took, went, got, made, found, forgot, broke
-    spent, left, lost, sent, wrote, saw, came, gave, told, said, caught, sat, thought, began, fell, kept""")
+    listed("""was, were, had, did, didn't, wasn't, weren't, ran, took, went, got, made, found, forgot
+    broke, spent, left, lost, sent, wrote, saw, came, gave, told, said, caught, sat, thought, began
+    fell, kept""")
 )
 
 # Frequent short words of other languages in Latin script that are not English words too.
 FOREIGN_WORDS = frozenset(
-    listed("""der, das, und, nicht, nie, niemals, kein, keine, mit, für, ist, wird, werden, immer, nur, statt
-    auf, von, vor, ein, eine, den, dem, le, les, ne, pas, jamais, une, est, avec, pour, dans, toujours, du
-    sur, au
-    el, los, las, nunca, siempre, para, con, que, una, por, en, de, la, se, usar, antes, não, sempre, uma, em
-    il, mai, che, di, niet, nooit, altijd, het, een, voor, geen, inte, ikke, och, jest, zawsze, nigdy, jangan
-    tidak, dan, yang, untuk, không, và, için, değil, asla, kullanma, utiliser, verwenden, benutzen""")
+    listed("""der, das, und, nicht, nie, niemals, kein, keine, mit, für, ist, wird, werden, immer, nur
+    statt, auf, von, vor, ein, eine, den, dem, le, les, ne, pas, jamais, une, est, avec, pour, dans
+    toujours, du, sur, au, el, los, las, nunca, siempre, para, con, que, una, por, en, de, la, se, usar
+    antes, não, sempre, uma, em, il, mai, che, di, niet, nooit, altijd, het, een, voor, geen, inte, ikke
+    och, jest, zawsze, nigdy, jangan, tidak, dan, yang, untuk, không, và, için, değil, asla, kullanma
+    utiliser, verwenden, benutzen""")
 )

@@ -8,7 +8,7 @@ from reconcile_tui.judges.rules.clashes import Clash, Pair, texts
 from reconcile_tui.judges.rules.past import OldPassage
 from reconcile_tui.judges.rules.rulebook import weight_of
 from reconcile_tui.judges.rules.values import OPPOSITE_FAMILIES, RIVAL_FAMILIES, Amount
-from reconcile_tui.judges.rules.words import NAME, Word
+from reconcile_tui.judges.rules.words import LIGHT, NAME, Word
 
 _PLACEHOLDER = re.compile(r"[<*{]|your|example")
 _MOST_VALUES = 6  # of one type in one claim
@@ -140,9 +140,9 @@ def _make(word: Word) -> str:
 def replacements(pair: Pair, old: OldPassage) -> Iterator[Clash]:
     """The line agrees with the rule's old wording in the very part that something else has replaced."""
     claim, rule = pair.claim, pair.passage.claim
-    dropped = old.lost & old.claim.affirmed & claim.affirmed
-    brought = rule.affirmed - old.claim.terms.keys() - claim.affirmed
-    if dropped and brought:
+    dropped = (old.lost & claim.vocabulary) - old.claim.denied - claim.denied - LIGHT
+    brought = rule.vocabulary - old.claim.vocabulary - rule.denied - LIGHT
+    if dropped and brought and brought.isdisjoint(claim.affirmed):
         slots = {slot for term in dropped for slot in old.claim.neighbours(term)}
         placed = {term for term in brought if rule.neighbours(term) & slots}
         agreed = weight_of(old.weights, claim.terms) / old.total

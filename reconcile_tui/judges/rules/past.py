@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
-from reconcile_tui.documents.text import shorten
 from reconcile_tui.judges.rules.claims import context_terms
-from reconcile_tui.judges.rules.rulebook import Match, Passage, Rulebook, Weighted, ranked, weight_of
+from reconcile_tui.judges.rules.lazy import lazy
+from reconcile_tui.judges.rules.rulebook import Match, Passage, Rulebook, Weighted, match, ranked, weight_of
 from reconcile_tui.model import Change, Rule
 
 _SEARCH_BUDGET = 300
@@ -22,23 +21,33 @@ class OldPassage(Passage):
         self.change = change
         self.today = book.rules.get((change.path, change.rule or ""))
 
-    @cached_property
+    @lazy
     def heir(self) -> Passage | None:
         """The current passage that is most like it, wherever it stands."""
         found = self._book.nearest(self.weights, 4)
-        return found[0].passage if found else None
+        own = [match(self.weights, passage) for passage in self._book.passages_of(self.today)]
+        best = max([*own, *found[:1]], key=lambda near: near.score, default=None)
+        return best.passage if best and best.shared else None
 
-    @cached_property
+    @lazy
+    def successor(self) -> Passage | None:
+        """Its heir, if that is the same rule today or has kept most of its words."""
+        heir = self.heir
+        if heir and (heir.rule is self.today or 2 * weight_of(self.weights, heir.claim.terms) > self.total):
+            return heir
+        return None
+
+    @lazy
     def lost(self) -> frozenset[str]:
         """Its terms that neither the rule as it is today nor its heir has kept."""
         lost = frozenset(self.weights)
         if self.today:
-            lost = lost.difference(*(passage.claim.terms for passage in self._book.cut(self.today)))
+            lost = lost.difference(*(passage.claim.terms for passage in self._book.passages_of(self.today)))
         if self.heir and 2 * weight_of(self.weights, self.heir.around) > self.total:
             lost -= self.heir.around
         return lost
 
-    @cached_property
+    @lazy
     def reversed(self) -> bool:
         """Its heir denies what it affirmed, affirms what it denied, or turns its order round."""
         if not self.heir:
@@ -58,7 +67,6 @@ class Era(NamedTuple):
 
     places: frozenset[int]  # of the old passages that were in force at their stamp
     latest: dict[tuple[str, str], Change]  # by rule
-    absorbed: dict[str, Change]  # by line id
 
 
 class Past:
@@ -77,15 +85,12 @@ class Past:
         if id(unseen) not in self._eras:
             places: list[int] = []
             latest: dict[tuple[str, str], Change] = {}
-            absorbed: dict[str, Change] = {}
             for change in unseen:
                 key = change.path, change.rule or ""
                 if change.was and not (change.rule and key in latest):
                     places += self._indexed(change, change.was)
                 latest[key] = change
-                if change.absorbs:
-                    absorbed |= dict.fromkeys(change.absorbs, change)
-            self._eras[id(unseen)] = unseen, Era(frozenset(places), latest, absorbed)
+            self._eras[id(unseen)] = unseen, Era(frozenset(places), latest)
         return self._eras[id(unseen)][1]
 
     def _indexed(self, change: Change, was: Rule) -> range:
@@ -122,7 +127,3 @@ class Past:
     def _identity(self, place: int) -> tuple[str, int, str, int]:
         rule = self._passages[place].rule
         return rule.path, rule.line, rule.text, place
-
-
-def cause_of(change: Change) -> str:
-    return f"{change.id}: {shorten(change.note)}" if change.note else f"{change.id} in {change.path}"

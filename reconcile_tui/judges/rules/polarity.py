@@ -7,24 +7,36 @@ from reconcile_tui.judges.rules.claims import Claim, terms_in
 from reconcile_tui.judges.rules.clashes import Clash, Pair, texts
 from reconcile_tui.judges.rules.clauses import Clause
 from reconcile_tui.judges.rules.lexicon import Role
-from reconcile_tui.judges.rules.rulebook import WORD, Weighted, weight_of
-from reconcile_tui.judges.rules.words import Word
+from reconcile_tui.judges.rules.rulebook import Weighted, weight_of
+from reconcile_tui.judges.rules.words import LIGHT, Word
 
 _EVERY = frozenset({"every", "all", "any", "each", "everything", "everywhere", "anywhere"})
 
 
 def bans(pair: Pair) -> Iterator[Clash]:
     """The line does what the rule forbids."""
-    statement, claim, passage, _ = pair
+    statement, claim, passage, book = pair
     rule = passage.claim
     for denial in rule.denials:
+        if denial.gone and any(word.term in book.retired for word in denial.words):
+            continue  # retired.py speaks for these
         if denial.waived and Role.MUST not in claim.roles:
+            continue
+        # "Never merge without a review" agrees with "a merge needs a review".
+        needed = Role.MUST in claim.roles or Role.ONLY in claim.roles
+        if needed and not claim.denials and rule.exceptions and rule.exceptions <= claim.vocabulary:
             continue
         if hit := _hit(denial, rule, claim):
             strength, details = _met("ban", denial, hit, passage.weights, claim, statement.around)
             if rule.exceptions & (claim.terms.keys() - claim.denied) and not claim.unasked:
                 strength /= 2
             details["ban_echoed"] = float(statement.negative and not claim.permits)
+            named = all(word.among(statement.around) for word in denial.words if word.name)
+            details["ban_named"] = float(named and any(word.name for word in hit))
+            deed = denial.words[0]
+            details["ban_other_deed"] = float(
+                not (deed.name or deed.term in LIGHT or deed.among(claim.terms))
+            )
             details["ban_firm"] = float(denial.firm)
             details["ban_excused"] = float(any(word.term in passage.affirmed for word in hit))
             yield Clash("ban", strength, claim.spelled(terms_in(hit)), texts(denial.words), details=details)
@@ -42,7 +54,6 @@ def refusals(pair: Pair) -> Iterator[Clash]:
             if claim.exceptions:
                 strength /= 2
             details["refusal_echoed"] = float(bool(rule.denials))
-            details["refusal_firm"] = float(denial.firm)
             kind = "waiver" if denial.waived else "refusal"
             yield Clash(kind, strength, texts(denial.words), rule.spelled(terms_in(hit)), details=details)
 
@@ -67,29 +78,23 @@ def _met(
     if subject := terms_in(denial.subject):
         share *= 0.5 + 0.5 * weight_of(weights, subject & around) / weight_of(weights, subject)
     names = [word for word in denial.words if word.name]
-    weight = weight_of(weights, terms_in(hit))
-    return share, {
-        f"{kind}_weight": weight / (weight + WORD),
-        f"{kind}_whole": float(len(met) == len(denial.words)),
-        f"{kind}_named": float(any(word.name for word in hit) and all(word.among(around) for word in names)),
-        f"{kind}_other_name": float(bool(names) and not any(word.name for word in hit)),
-    }
+    return share, {f"{kind}_other_name": float(bool(names) and not any(word.name for word in hit))}
 
 
-def liberties(pair: Pair) -> Iterator[Clash]:
-    """The line goes ahead unasked where the rule wants approval, or says "all" where the rule says "only"."""
-    claim, passage = pair.claim, pair.passage
-    rule = passage.claim
-    if claim.unasked and passage.needs_approval:
-        yield Clash("leave", 1.0, claim.unasked, ())
-    if (Role.ONLY in rule.roles) != (Role.ONLY in claim.roles):
-        broad, narrow = (claim, rule) if Role.ONLY in rule.roles else (rule, claim)
-        every = texts(
-            w for w, after in pairwise(broad.words) if w.low in _EVERY and after.term in narrow.terms
-        )
-        if every and not broad.denials:
-            only = texts(word for word in narrow.words if word.role is Role.ONLY)
-            yield Clash("extent", 1.0, *((every, only) if broad is claim else (only, every)))
+def leaves(pair: Pair) -> Iterator[Clash]:
+    """The line goes ahead unasked where the rule wants approval."""
+    if pair.claim.unasked and pair.passage.needs_approval:
+        yield Clash("leave", 1.0, pair.claim.unasked, ())
+
+
+def extents(pair: Pair) -> Iterator[Clash]:
+    """One says "all" of what the other allows "only" in part."""
+    claim, rule = pair.claim, pair.passage.claim
+    broad, narrow = (claim, rule) if Role.ONLY in rule.roles else (rule, claim)
+    every = texts(w for w, after in pairwise(broad.words) if w.low in _EVERY and after.term in narrow.terms)
+    if every and not broad.denials and not any(word.low in _EVERY for word in narrow.words):
+        only = texts(word for word in narrow.words if word.role is Role.ONLY)
+        yield Clash("extent", 1.0, *((every, only) if broad is claim else (only, every)))
 
 
 def orders(pair: Pair) -> Iterator[Clash]:

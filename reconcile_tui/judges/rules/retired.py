@@ -10,13 +10,13 @@ from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.model import Finding, Kind
 
 _KNOWS = re.compile(
-    r"(?i)\b(?:renam|remov|retir|replac|deprecat|legacy\b|obsolete|gone\b|formerly|no longer|old\b|instead of)"
+    r"(?i)\b(?:renam|remov|retir|replac|deprecat|legacy\b|obsolete|gone\b|former|no longer|old\b|instead)"
 )
 
 
 def retired_candidates(statement: Statement, book: Rulebook) -> list[Candidate]:
     """An instruction to use the name contradicts the rule. A description that rests on it is stale."""
-    for name in sorted(book.retired.keys() & statement.weights.keys()):
+    for name in filter(book.retired.__contains__, statement.weights):
         passage = book.retired[name]
         heirs = {term for claim in passage.near for term in claim.names if term not in book.retired}
         successor = any(_akin(name, other) for other in heirs & statement.names)

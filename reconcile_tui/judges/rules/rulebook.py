@@ -1,11 +1,11 @@
 """Rules, cut into passages of one claim each, and the search for those nearest to a line."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from reconcile_tui.judges.rules.claims import Claim, asks, context_terms, needs_approval, read_claims
+from reconcile_tui.judges.rules.lazy import lazy
 from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.values import RIVAL_FAMILIES
 from reconcile_tui.judges.rules.words import NAME
@@ -22,13 +22,18 @@ _SHORTLIST = 10
 _USUAL_WORDS = 14
 
 
+def saturated(weight: int) -> float:
+    """From 0 towards 1, and a half at two rare words."""
+    return weight / (weight + 2 * WORD)
+
+
 def excess(words: int) -> float:
     """From 0 for a sentence of usual length towards 1 for a very long text, where words meet by chance."""
     return max(0, words - _USUAL_WORDS) / (words + _USUAL_WORDS)
 
 
 def weight_of(weights: Mapping[str, int], terms: Iterable[str]) -> int:
-    return sum(map(weights.__getitem__, weights.keys() & terms))
+    return sum(filter(None, map(weights.get, terms)))
 
 
 class Passage:
@@ -40,31 +45,35 @@ class Passage:
         self.claims = claims  # all of the rule's
         self._book = book
 
-    @cached_property
+    @lazy
     def weights(self) -> Weighted:
         return self._book.weigh(self.claim.terms)
 
-    @cached_property
+    @lazy
     def total(self) -> int:
         return sum(self.weights.values())
 
-    @cached_property
+    @lazy
     def around(self) -> frozenset[str]:
         """Its own terms, those of the claims next to it, and those of its heading and lead-in."""
         return context_terms(self.rule.context).union(*(claim.terms for claim in self.near))
 
-    @cached_property
+    @lazy
     def near(self) -> list[Claim]:
         place = self.claims.index(self.claim)
         reach = 1 if self.rule.shape == "fence" else 3
         return self.claims[max(0, place - reach) : place + reach + 1]
 
-    @cached_property
+    @lazy
     def affirmed(self) -> frozenset[str]:
         """What the rule affirms here or next to here, and nowhere denies."""
         return frozenset().union(*(claim.affirmed for claim in self.near)) - self.claim.denied
 
-    @cached_property
+    @lazy
+    def denied(self) -> frozenset[str]:
+        return frozenset().union(*(claim.denied for claim in self.near)) - self.claim.affirmed
+
+    @lazy
     def needs_approval(self) -> bool:
         wanted = any(asks(word) and word.term not in self.claim.denied for word in self.claim.content)
         return wanted or needs_approval(self.rule.context)
@@ -78,7 +87,8 @@ class Match(NamedTuple):
 
 
 def match(weights: Weighted, passage: Passage) -> Match:
-    shared, around = weight_of(weights, passage.claim.terms), weight_of(weights, passage.around)
+    shared = weight_of(weights, passage.claim.terms)
+    around = weight_of(weights, passage.around.intersection(weights))
     return Match(
         passage, shared, around, (shared + around) / 2 * (0.6 + 0.4 * shared / (passage.total + WORD))
     )
@@ -97,9 +107,11 @@ class Rulebook:
         self.rules = {(rule.path, rule.id): rule for rule in rules}
         self.passages: list[Passage] = []
         self._postings: defaultdict[str, list[int]] = defaultdict(list)
+        self._by_rule: dict[tuple[str, str], list[Passage]] = {}
+        self._favoured: dict[str, list[Passage]] = {}
         counts: Counter[str] = Counter()
         for rule in rules:
-            passages = self.cut(rule)
+            passages = self._by_rule[rule.path, rule.id] = self.cut(rule)
             counts.update({term for passage in passages for term in passage.claim.terms})
             for passage in passages:
                 for term in passage.claim.terms:
@@ -116,6 +128,9 @@ class Rulebook:
         claims = read_claims(rule)
         return [Passage(rule, claim, claims, self) for claim in claims]
 
+    def passages_of(self, rule: Rule | None) -> list[Passage]:
+        return self._by_rule[rule.path, rule.id] if rule else []
+
     def weigh(self, saliences: Mapping[str, int]) -> Weighted:
         rarity = self._rarity.get
         return {term: salience * rarity(term, _RARITY[0]) for term, salience in saliences.items()}
@@ -124,7 +139,7 @@ class Rulebook:
         postings = self._postings
         scores: dict[int, int] = {}
         so_far, budget = scores.get, _SEARCH_BUDGET
-        for size, term in sorted([(len(postings[term]), term) for term in weights.keys() & self.terms]):
+        for size, term in sorted([(len(postings[term]), term) for term in self.terms.intersection(weights)]):
             if size > budget and scores:
                 break
             weight = weights[term]
@@ -133,7 +148,7 @@ class Rulebook:
             budget -= size
         return ranked(weights, self.passages, scores, limit)
 
-    @cached_property
+    @lazy
     def retired(self) -> dict[str, Passage]:
         """The identifiers that a rule says are gone, and that no rule still speaks for."""
         found = {
@@ -151,18 +166,33 @@ class Rulebook:
             if not any(name in other.claim.affirmed for other in self.holding(name))
         }
 
-    def has_pair(self, pair: tuple[str, str]) -> bool:
-        """Whether some rule has these terms one after the other."""
-        return pair in self._pairs
-
-    @cached_property
-    def _pairs(self) -> frozenset[tuple[str, str]]:
+    @lazy
+    def pairs(self) -> frozenset[tuple[str, str]]:
+        """The terms that some rule has one after the other."""
         return frozenset().union(*(passage.claim.pairs for passage in self.passages))
+
+    def rivals_of(self, weights: Weighted) -> Iterator[Match]:
+        """ "Use npm" and "Use pnpm" share no term, so the search for near passages cannot pair them."""
+        for tool in weights:
+            if tool in RIVAL_FAMILIES:
+                found = [match(weights, passage) for passage in self._favoured_over(tool)]
+                yield from sorted(found, key=lambda near: -near.score)[:2]
+
+    def _favoured_over(self, tool: str) -> list[Passage]:
+        if tool not in self._favoured:
+            least = 3 * len(self.tools.get(tool, ()))
+            self._favoured[tool] = [
+                passage
+                for rival, passages in self.tools.items()
+                if len(passages) > least and not set(RIVAL_FAMILIES[tool]).isdisjoint(RIVAL_FAMILIES[rival])
+                for passage in passages[:12]
+            ]
+        return self._favoured[tool]
 
     def holding(self, term: str) -> list[Passage]:
         return [self.passages[place] for place in self._postings.get(term, ())[:_SEARCH_BUDGET]]
 
-    @cached_property
+    @lazy
     def tools(self) -> dict[str, list[Passage]]:
         """For each tool with rivals, the passages that speak for it."""
         found = {

@@ -2,81 +2,83 @@
 
 from functools import partial
 
+from reconcile_tui.judges.base import cause_of
 from reconcile_tui.judges.rules.evidence import Candidate
+from reconcile_tui.judges.rules.fitted import Features
 from reconcile_tui.judges.rules.lexicon import Role
-from reconcile_tui.judges.rules.past import OldPassage, cause_of
+from reconcile_tui.judges.rules.past import OldPassage
 from reconcile_tui.judges.rules.phrasing import quoted
-from reconcile_tui.judges.rules.rulebook import WORD, Match, Rulebook, excess, weight_of
+from reconcile_tui.judges.rules.rulebook import WORD, Match, Rulebook, excess, saturated, weight_of
 from reconcile_tui.judges.rules.statement import Statement
-from reconcile_tui.judges.rules.words import NAME
+from reconcile_tui.judges.rules.words import LIGHT, NAME
 from reconcile_tui.model import Finding
+
+_FEW_RULES = 20  # in a runbook this short, one shared word is seldom chance
 
 
 def stale_candidates(
     statement: Statement, old_matches: list[Match], matches: list[Match], book: Rulebook
 ) -> list[Candidate]:
-    weights, total = statement.weights, statement.total
     today = matches[0].score if matches else 0.0
     candidates = []
-    for found in old_matches[:3]:
+    for found in old_matches[:3] if not statement.label else ():
         old = found.passage
-        assert isinstance(old, OldPassage)
-        if found.around < WORD * 0.8 or found.score < today / 2 or not (old.lost or old.reversed):
+        if not isinstance(old, OldPassage) or found.around < 0.7 * WORD or found.score < 0.6 * today:
             continue
-        shared = weights.keys() & old.weights.keys()
-        lost = shared if old.reversed else shared & old.lost
-        gone = lost - book.terms
-        pairs = statement.pairs & old.claim.pairs
-        words = {word.term for word in statement.words if word.terms and word.among(old.around)}
-        features = {
-            "words": min(6, len(words)) / 3,
-            "long_line": excess(statement.length),
-            "long_rule": excess(len(old.claim.content)),
-            "rule_commands": float(old.claim.commands),
-            "one_word": float(len(words) == 1),
-            "gone_pairs": min(2, sum(not book.has_pair(pair) for pair in pairs)) / 2,
-            "listing": float(old.claim.roles.count(Role.COMMA) * 3 > len(old.claim.content) > 3),
-            "cites_a_rule": float(statement.cites_a_rule),
-            "identifier": float(any(term[0] == NAME for term in lost)),
-            "opening": float(any(word.among(lost) for word in statement.claims[0].content[:3])),
-            "shared": _some(found.shared),
-            "around": _some(found.around - found.shared),
-            "line_share": found.around / total,
-            "rule_share": found.shared / old.total,
-            "lost": _some(weight_of(weights, lost)),
-            "lost_share": weight_of(weights, lost) / (found.shared or 1),
-            "gone": _some(weight_of(weights, gone)),
-            "gone_around": _some(weight_of(weights, old.around - book.terms)),
-            "gone_name": float(bool(gone & statement.names & old.claim.names.keys())),
-            "lost_pairs": min(2, sum(not lost.isdisjoint(pair) for pair in pairs)) / 2,
-            "rule_lost": 1.0 if old.reversed else weight_of(old.weights, old.lost) / old.total,
-            "lead": (found.score - today) / (found.score + today),
-            "story": float(statement.story),
-            "elsewhere": float(statement.elsewhere),
-        }
-        candidates.append(Candidate("stale", old, features, partial(_finding, statement, old, lost or words)))
+        if old.lost or old.reversed:
+            shared = old.claim.vocabulary.intersection(statement.weights)
+            lost = shared if old.reversed else shared & old.lost
+            features = _features(statement, found, old, lost, book)
+            features["lead"] = (found.score - today) / (found.score + today)
+            terms = lost or shared or old.around.intersection(statement.weights)
+            candidates.append(Candidate("stale", old, features, partial(_finding, statement, old, terms)))
     return candidates
 
 
-def _some(weight: int) -> float:
-    """From 0 towards 1, and a half at two rare words."""
-    return weight / (weight + 2 * WORD)
+def _features(
+    statement: Statement, found: Match, old: OldPassage, lost: frozenset[str], book: Rulebook
+) -> Features:
+    weights, claim = statement.weights, old.claim
+    gone = lost - book.terms
+    met = {word.term for word in statement.content if word.among(old.around)} - LIGHT
+    subject = next((word for word in statement.content if word.term not in LIGHT), statement.content[0])
+    opens = subject.among(lost)
+    restates = min(found.shared / statement.total, found.shared / old.total)
+    commas = sum([word.role is Role.COMMA for word in claim.words])
+    return {
+        "shared": saturated(found.shared),
+        "around": saturated(found.around - found.shared),
+        "restates": max(0.0, 2 * restates - 1) * bool(lost - LIGHT),
+        "swapped": float(any(own.swapped(claim) for own in statement.claims)),
+        "one_word": float(len(met) <= 1),
+        "subject": float(opens),
+        "subject_among_few": float(opens and len(book.rules) <= _FEW_RULES),
+        "lost": saturated(weight_of(weights, lost)),
+        "gone": saturated(weight_of(weights, gone)),
+        "gone_around": saturated(weight_of(weights, old.around.intersection(weights) - book.terms)),
+        "gone_name": float(not (gone & statement.names).isdisjoint(claim.names)),
+        "gone_pairs": min(2, len((statement.pairs & claim.pairs) - book.pairs)) / 2,
+        "identifier": float(any(term[0] == NAME for term in lost)),
+        "cites_a_rule": float(statement.cites_a_rule),
+        "listing": float(3 * commas > len(claim.content) > 3),
+        "long_line": excess(len(statement.content)),
+        "long_rule": excess(len(claim.content)),
+        "story": float(statement.story),
+        "elsewhere": float(statement.elsewhere),
+    }
 
 
-def _finding(statement: Statement, old: OldPassage, terms: set[str]) -> Finding:
-    marks = statement.spelled(terms)
-    if old.today:
-        reason = f"It leans on {quoted(marks)} in a rule that has changed since."
-    else:
-        reason = f"It leans on {quoted(marks)} in a rule that has since been removed."
+def _finding(statement: Statement, old: OldPassage, terms: frozenset[str]) -> Finding:
+    marks = statement.spelled(terms - LIGHT or terms)
+    fate = "changed" if old.today else "been removed"
     return Finding(
         "stale",
         statement.line,
-        reason,
+        f"It leans on {quoted(marks)} in a rule that has since {fate}.",
         rule=old.today or old.rule,
         suggested_loser="memo",
         change=old.change,
         line_marks=marks,
-        rule_marks=old.claim.spelled(terms),
+        rule_marks=old.claim.spelled(terms - LIGHT or terms),
         cause=cause_of(old.change),
     )

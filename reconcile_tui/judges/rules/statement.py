@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection
-from functools import cached_property
 
 from reconcile_tui.judges.rules.claims import Claim, context_terms, read_claims, salience_of
+from reconcile_tui.judges.rules.lazy import lazy
 from reconcile_tui.judges.rules.lexicon import FOREIGN_WORDS, IRREGULAR_PAST, Role
 from reconcile_tui.judges.rules.rulebook import Rulebook
 from reconcile_tui.judges.rules.words import Word
@@ -46,6 +46,9 @@ _BEFORE_A_STATE = frozenset(
 _PRESENT = frozenset(
     {"is", "are", "isn't", "aren't", "use", "uses", "don't", "never", "has", "goes", "go", "now"}
 )
+_JOINS = frozenset({Role.AND, Role.BECAUSE})
+_PART_ENDS = frozenset({Role.BREAK, Role.STOP})
+_PHRASE_ENDS = _PART_ENDS | _JOINS | {Role.COMMA, Role.OPEN, Role.CLOSE}
 _OPENERS = frozenset({Role.COLON, Role.BREAK, Role.COMMA, Role.AND})
 
 
@@ -54,38 +57,56 @@ class Statement:
         self.line = line
         self.claims = read_claims(line)[:_MOST_CLAIMS]
         self.words = [word for claim in self.claims for word in claim.words]
-        self.weights = book.weigh(self.claims[0].terms if len(self.claims) == 1 else salience_of(self.words))
-        self.length = sum(len(claim.content) for claim in self.claims)
+        self.content = [word for claim in self.claims for word in claim.content]
+        self.weights = book.weigh(
+            self.claims[0].terms if len(self.claims) == 1 else salience_of(self.content)
+        )
         self.total = sum(self.weights.values())
 
-    @cached_property
+    @lazy
+    def phrases(self) -> list[list[Word]]:
+        return _cut(self.words, _PHRASE_ENDS, 1)
+
+    @lazy
+    def parts(self) -> list[list[Word]]:
+        """What could each be a line of its own."""
+        return _cut(self.words, _PART_ENDS, 2) or [self.content]
+
+    @lazy
+    def roles(self) -> frozenset[Role]:
+        return frozenset().union(*(claim.roles for claim in self.claims))
+
+    @lazy
+    def standing(self) -> list[Claim]:
+        """The claims that still hold: all but reports of past events."""
+        return [claim for claim in self.claims if not self.recounts(claim)]
+
+    @lazy
     def around(self) -> frozenset[str]:
         return context_terms(self.line.context).union(self.weights)
 
-    @cached_property
+    @lazy
     def pairs(self) -> frozenset[tuple[str, str]]:
         return frozenset().union(*(claim.pairs for claim in self.claims))
 
-    @cached_property
+    @lazy
     def names(self) -> frozenset[str]:
         return frozenset().union(*(claim.names for claim in self.claims))
 
     def spelled(self, terms: Collection[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(text for claim in self.claims for text in claim.spelled(terms)))
 
-    @cached_property
+    @lazy
     def _prose(self) -> str:
         return self.line.text[:1500].replace("’", "'").lower()
 
-    @cached_property
+    @lazy
     def story(self) -> bool:
         """It reports past events, and draws no instruction from them."""
-        told = [self.recounts(claim) for claim in self.claims]
-        return any(told[:1]) and not any(
-            _instructs(claim.words) for claim, past in zip(self.claims, told, strict=True) if not past
-        )
+        opens_with_one = bool(self.claims) and self.claims[0] not in self.standing
+        return opens_with_one and not any(_instructs(claim.words) for claim in self.standing)
 
-    @cached_property
+    @lazy
     def _looks_back(self) -> bool:
         headings = self.line.context.headings[-1:]
         return bool(
@@ -98,31 +119,31 @@ class Statement:
         if self.line.shape == "fence":
             return False
         sure, likely = _past_verbs(claim.words)
-        if self._looks_back and sure + likely:
+        if sure + likely and self._looks_back:
             return bool(sure) or not _instructs(claim.words)
         return bool(sure) and not _instructs(claim.words)
 
-    @cached_property
+    @lazy
     def label(self) -> bool:
         """It only introduces what follows."""
         return self.line.shape != "fence" and bool(_LABEL.search(self.line.text[-200:]))
 
-    @cached_property
+    @lazy
     def negative(self) -> bool:
         """Somewhere it says what not to do, in so many words or in others."""
         return any(claim.denials for claim in self.claims) or bool(_RESTRAINT.search(self._prose))
 
-    @cached_property
+    @lazy
     def cites_a_rule(self) -> bool:
         """It speaks of a rule or a step as something that the reader already knows."""
         return bool(_CITES.search(self._prose))
 
-    @cached_property
+    @lazy
     def elsewhere(self) -> bool:
         """It says that it is about another project, or about the agent's own scratch work."""
         return bool(_ELSEWHERE.search(self._prose))
 
-    @cached_property
+    @lazy
     def foreign(self) -> bool:
         """It is not in English, so its "not" and its "only" cannot be read."""
         if not self._prose.isascii() and len(_OTHER_SCRIPT.findall(_QUOTED.sub("", self._prose))) > 1:
@@ -130,6 +151,19 @@ class Statement:
         return (
             sum([word.low in FOREIGN_WORDS and not word.name for word in self.words]) > len(self.words) // 12
         )
+
+
+def _cut(words: list[Word], ends: frozenset[Role], shortest: int) -> list[list[Word]]:
+    """The content words, in runs that these roles end, as do ", and" and ", so"."""
+    runs: list[list[Word]] = [[]]
+    after_comma = False
+    for word in words:
+        if word.terms:
+            runs[-1].append(word)
+        elif len(runs[-1]) >= shortest and (word.role in ends or (after_comma and word.role in _JOINS)):
+            runs.append([])
+        after_comma = word.role is Role.COMMA
+    return [run for run in runs if len(run) >= shortest]
 
 
 def _instructs(words: list[Word]) -> bool:

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Container
 from functools import lru_cache
-from typing import NamedTuple
 
 from reconcile_tui.judges.retrieval import stem, terms
-from reconcile_tui.judges.rules.fitted import commonness
-from reconcile_tui.judges.rules.lexicon import NUMBERS, RIVALS, ROLES, SYNONYMS, UNITS, Role
+from reconcile_tui.judges.rules.lexicon import LIGHT_WORDS, NUMBERS, RIVALS, ROLES, SYNONYMS, UNITS, Role
 
 NAME = "`"  # opens the term of a whole identifier
 NUMBER = "#"  # opens the term of a number
@@ -15,7 +13,7 @@ NUMBER = "#"  # opens the term of a number
 _LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}\)")
 _TOKEN = re.compile(
     r"`[^`\n]{1,300}`|[-=]>|[<>]=|(?:--?|[.~]{0,2}/|[.@$_])?\w(?:[\w./@=+'*<>{}$-]|:(?=[\w/:]))*(?<![.'*=-])%?"
-    r"|(?<!\S)(?:--?|[/&+<>=])(?!\S)|[.!?](?![^\s*_\"')])|[<>](?=\d)|[,;:()|—–→⇒≥≤。❌🚫⛔✗]"
+    r"|(?<!\S)(?:--?|[/&+<>=])(?!\S)|[.!?](?![^\s*_\"')])|[<>](?=\d)|[,;:()|—–→⇒≥≤。❌🚫⛔✗✘]"
 )
 _CODE_TOKEN = re.compile(r"[^\s,;()\[\]\"'|&=]+")
 _IDENTIFIER = re.compile(r"[\w>}*][./_:@=]+[\w<{*$]|^[-.@$/~_]+[A-Za-z]|[a-z]{2}[A-Z]|\w/$")
@@ -29,31 +27,43 @@ _TOOLS = {member for members in RIVALS.values() for member in members}
 _PHRASES = frozenset(phrase for phrase in (*ROLES, *_COMPOUNDS, *_TOOLS) if " " in phrase)
 _ABBREVIATIONS = frozenset({"e.g", "i.e", "vs", "cf", "incl", "approx"})
 _PHRASE_STARTS = frozenset(phrase.split()[0] for phrase in _PHRASES)
-_SALIENCE = (10, 8, 6, 4)  # by how common a word is in runbooks at large
+LIGHT = frozenset(_SAME.get(stem(word), stem(word)) for word in LIGHT_WORDS)
+_SALIENCE = 9
+_LIGHT_SALIENCE = 5
 _NAME_SALIENCE = 12
 _TAIL_SALIENCE = 8
 _LONGEST_WORD = 200
 
 
-class Word(NamedTuple):
-    text: str
-    low: str
-    role: Role
-    terms: tuple[tuple[str, int], ...] = ()  # each with its salience; the first stands for the word
-    name: bool = False  # an identifier, a path, a flag, a tool, or a word of code
-    amount: str = ""
-    unit: str = ""  # written as part of the word: "30s"
+class Word:
+    __slots__ = ("amount", "low", "name", "role", "term", "terms", "text", "unit")
 
-    @property
-    def term(self) -> str:
-        return self.terms[0][0] if self.terms else ""
+    def __init__(
+        self,
+        text: str,
+        role: Role,
+        terms: tuple[tuple[str, int], ...] = (),
+        name: bool = False,
+        amount: str = "",
+        unit: str = "",
+    ) -> None:
+        self.text = text
+        self.low = text.lower()
+        self.role = role
+        self.terms = terms  # each with its salience
+        self.term = terms[0][0] if terms else ""  # the one that stands for the word
+        self.name = name  # an identifier, a path, a flag, a tool, or a word of code
+        self.amount = amount
+        self.unit = unit  # written as part of the word: "30s"
 
     def among(self, terms: Container[str]) -> bool:
         """A name is there whole or in all its parts; a compound word, in any of them."""
-        if self.terms[0][0] in terms:
+        if self.term in terms:
             return True
+        if len(self.terms) < 2 or self.amount:
+            return False
         found = [term in terms for term, _ in self.terms[1:]]
-        return bool(found) and not self.amount and (all(found) if self.name else any(found))
+        return all(found) if self.name else any(found)
 
 
 def term_of(word: str) -> str:
@@ -97,7 +107,7 @@ def _word(token: str) -> Word:
     token = token[:_LONGEST_WORD]
     low = token.lower()
     if low in ROLES:
-        return Word(token, low, ROLES[low], amount=NUMBERS.get(low, ""))
+        return Word(token, ROLES[low], amount=NUMBERS.get(low, ""))
     return _content(token.removesuffix("'s"), code=False)
 
 
@@ -107,21 +117,21 @@ def _content(token: str, *, code: bool) -> Word:
         amount, _, unit = found.groups()
         if not unit or unit in UNITS or "-" in low:
             counted = _weighed(unit) if unit and unit not in UNITS else ()
-            return Word(token, low, Role.CONTENT, ((NUMBER + amount, 8), *counted), False, amount, unit)
+            return Word(token, Role.CONTENT, ((NUMBER + amount, 8), *counted), False, amount, unit)
     if low in _COMPOUNDS:
-        return Word(token, low, Role.CONTENT, ((_COMPOUNDS[low], _salience(_COMPOUNDS[low])),), code)
+        return Word(token, Role.CONTENT, ((_COMPOUNDS[low], _salience(_COMPOUNDS[low])),), code)
     if low in _TOOLS:
-        return Word(token, low, Role.CONTENT, ((_SAME.get(stem(low), stem(low)), _SALIENCE[0]),), True)
+        return Word(token, Role.CONTENT, ((_SAME.get(stem(low), stem(low)), _SALIENCE),), True)
     parts = _weighed(token)
     if (_IDENTIFIER.search(token) and (code or not _WORD_PAIR.fullmatch(token))) or (code and len(parts) > 1):
         whole = NAME + low.removeprefix("./").strip("/*$").lstrip(".").removeprefix("https://")
         shares = tuple((term, max(2, salience // len(parts))) for term, salience in parts[:8])
         if (tail := _TAIL.search(token.rstrip("/"))) and NAME + tail[1].lower() != whole:
             shares = ((NAME + tail[1].lower(), _TAIL_SALIENCE), *shares)
-        return Word(token, low, Role.CONTENT, ((whole, _NAME_SALIENCE), *shares), True)
+        return Word(token, Role.CONTENT, ((whole, _NAME_SALIENCE), *shares), True)
     if code and low.isalnum():
         parts = tuple((term, max(7, salience)) for term, salience in parts or ((low, 0),))
-    return Word(token, low, Role.CONTENT if parts else Role.FILLER, parts, code)
+    return Word(token, Role.CONTENT if parts else Role.FILLER, parts, code)
 
 
 def _weighed(token: str) -> tuple[tuple[str, int], ...]:
@@ -129,4 +139,4 @@ def _weighed(token: str) -> tuple[tuple[str, int], ...]:
 
 
 def _salience(term: str) -> int:
-    return _SALIENCE[commonness(term)]
+    return _LIGHT_SALIENCE if term in LIGHT else _SALIENCE
