@@ -61,11 +61,10 @@ class Shell:
         return self.line("reconcile", *self._in(self.workspace.root), *named, *words)
 
     def git(self, *words: str | Path, top: Path | None = None) -> Command:
-        """Paths among `words` are relative to the top of the repository."""
+        """A path comes last, after "--", and is relative to the top of the repository."""
         git, root = self.workspace.git, self.workspace.root
-        literal = ["--literal-pathspecs"] * any(
-            re.search(r"^:(?!\w)|[*?\[\\]", str(word)) for word in words[1:]
-        )
+        is_pattern = "--" in words and re.search(r"^:|[*?\[\\]", str(words[-1]))
+        literal = ["--literal-pathspecs"] if is_pattern else []
         return self.line("git", *self._in(top or (git.top if git else root)), *literal, *words)
 
     def asked(self, variable: str, what: str) -> Command:
