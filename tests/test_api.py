@@ -53,7 +53,8 @@ def test_bad_settings(shop, settings, error):
 
 
 def test_help_does_not_load_the_api():
-    script = "import sys, reconcile_tui.cli.main as m; m.cli(['--help'], standalone_mode=False); print(*sys.modules)"
+    script = "import sys, reconcile_tui.cli.main as main\n"
+    script += "main.cli(['--help'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
     assert "reconcile_tui.cli.main" in loaded
     assert not [name for name in loaded if name.startswith(("reconcile_tui.api", "reconcile_tui.operations"))]

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
-from reconcile_tui.chain.blocks import SHORT, path_of
+from reconcile_tui.chain.blocks import FILE_NAME, SHORT
 from reconcile_tui.chain.fields import part_of, parts_of, text_of
 from reconcile_tui.chain.likeness import Wordings, is_rewording
 from reconcile_tui.chain.standing import reverted, targets
@@ -77,7 +77,7 @@ class Past:
         """From the chain, oldest first."""
         undone, commits = undone_blocks(self._blocks), self._block_commits()
         return [
-            replace(event, commit=commits.get(path_of(block)), reverted=block.hash in undone)
+            replace(event, commit=commits.get(block.hash[:SHORT]), reverted=block.hash in undone)
             for block in self._blocks
             for event in _events(block)
         ]
@@ -91,7 +91,8 @@ class Past:
             for place, event in enumerate(decided)
             for effect in _effects(event.before, event.after)
         }
-        events, told = [], set()
+        events: list[Event] = []
+        told: set[int] = set()
         for path, before, after, commit in memo_changes(self._contents):
             sha = commit.sha if commit else None
             own = [places[key] for effect in _effects(before, after) if (key := (sha, *effect)) in places]
@@ -107,12 +108,16 @@ class Past:
         return list(heapq.merge(events, unseen, key=lambda event: event.time[:19] or "~"))
 
     def _block_commits(self) -> dict[str, Commit]:
-        """The commit that added each block, by its path in the chain."""
+        """The commit that added each block, by its short hash."""
         git, root = self._contents.workspace.git, self._contents.workspace.root
         if not (self._blocks and git and git.resolve() and (folder := git.relative(root / CHAIN))):
             return {}
-        found = touches(git, folder).items()
-        return {path: touch.commit for path, made in found for touch in made if touch.status == "A"}
+        return {
+            name[2]: touch.commit
+            for path, made in touches(git, folder).items()
+            for touch in made
+            if touch.status == "A" and (name := FILE_NAME.search(path))
+        }
 
     @cached_property
     def retired(self) -> list[Event]:
