@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
+from reconcile_tui.documents.appending import NEUTRAL_HEADING, colours
 from reconcile_tui.documents.memo import read_items
 from reconcile_tui.documents.memo_edits import Edit, edit_items
 from reconcile_tui.documents.runbook import add_rule, amend_rule, read_runbook, remove_rule
@@ -174,11 +175,16 @@ def _line_by_wording(path: str, text: str, deed: Deed, note: Callable[[str], Non
 
 
 def _appended(path: str, text: str, old: str, wording: str | None) -> list[Splice]:
-    """Straight after the last line if it reads right there, else after a blank one."""
+    """Straight after the last line if it reads right there, else after a blank one or a plain heading."""
     newline = newline_of(text)
     start = newline if text and not text.endswith(("\n", "\r")) else ""
-    close = Splice(len(text), len(text), start + old.replace("\n", newline))
     wanted = _wordings(path, text, False) + Counter([normalise(wording or "")])
-    if not text or wanted <= _wordings(path, spliced(text, [close]), False):
-        return [close]
-    return [close._replace(text=start + newline + old.replace("\n", newline))]
+    gaps = ("", "\n", f"\n## {NEUTRAL_HEADING}\n\n", f"\n# {NEUTRAL_HEADING}\n\n")
+    ways = [Splice(len(text), len(text), start + (gap + old).replace("\n", newline)) for gap in gaps]
+    for way in ways:
+        result = spliced(text, [way])
+        added = [item.context for item in read_items(path, result) if item.start >= len(text)][:1]
+        tinted = any(colours(title) for context in added for title in (*context.headings, context.lead_in))
+        if not text or (wanted <= _wordings(path, result, False) and not tinted):
+            return [way]
+    return [ways[1]]

@@ -82,7 +82,9 @@ def record(
             if private:  # the caller's words may quote a private memo
                 subject, body = f"Record a {meta['type']} that involves a private memo", ""
             earlier = _uncommitted_blocks(workspace.git, shared_folder)
-            warnings += [f"{plural(len(earlier), 'earlier block')} went into the commit too."] * bool(earlier)
+            warnings += [
+                f"{plural(len(earlier), 'uncommitted earlier block')} will be committed too."
+            ] * bool(earlier)
             sources = [*(change.source for change in changes), *include]
             files = [*(source.file for source in sources if not source.private), *earlier]
             message = _message(subject, body, block)

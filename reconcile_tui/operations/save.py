@@ -25,7 +25,6 @@ from reconcile_tui.workspace.listing import expand_home, real
 from reconcile_tui.workspace.lives import unfinished
 from reconcile_tui.workspace.places import chain_folder
 from reconcile_tui.workspace.private import open_private
-from reconcile_tui.workspace.push import push
 from reconcile_tui.workspace.transaction import PlannedCommit, locked, transact
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -64,14 +63,6 @@ def save(workspace: Workspace, *, message: str = "", masking: Sequence[str] = ()
             outcome = transact(workspace, [], [PlannedCommit(git, files, text)])
             commit, warnings = outcome.commit, [*warnings, *outcome.warnings]
         return Saved(paths, commit, copied, closed, warnings)
-
-
-def push_work(workspace: Workspace) -> str:
-    """Never by force. Returns where the branch went."""
-    went = push(workspace)
-    if workspace.git:
-        survival.note_pushed(workspace.git, went)
-    return went
 
 
 def keep_private_copies(workspace: Workspace) -> list[str]:

@@ -2,14 +2,13 @@
 
 import difflib
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.splice import Splice, patch
 from reconcile_tui.documents.text import Document, with_lf
-from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Patch, Source
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.workspace import Workspace
@@ -57,20 +56,12 @@ class Draft:
         self._files[source.path] = FileChange(source, None, replace(document, text=""))
         self.splice(source.path, [Splice(0, 0, document.text)])
 
-    @contextmanager
-    def unit(self) -> Iterator[None]:
-        """Edits that stand or fall together: a ReconcileError takes them all back."""
-        files, count = dict(self._files), len(self.patches)
-        try:
-            yield
-        except ReconcileError:
-            self._files = files
-            del self.patches[count:]
-            raise
-
     def changes(self) -> list[FileChange]:
+        patches = defaultdict(list)
+        for made in self.patches:
+            patches[made.path].append(made)
         return [
-            replace(file, patches=tuple(made for made in self.patches if made.path == path))
+            replace(file, patches=tuple(patches[path]))
             for path, file in sorted(self._files.items())
             if file.before != file.after
         ]

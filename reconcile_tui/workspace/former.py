@@ -10,7 +10,7 @@ from reconcile_tui.documents.globs import anywhere, matches
 from reconcile_tui.model import Source
 from reconcile_tui.workspace import survival
 from reconcile_tui.workspace.candidates import decoy, recognise
-from reconcile_tui.workspace.discovery import _LOG, _NOT_NOTES
+from reconcile_tui.workspace.discovery import DAILY_LOG, NOT_NOTES
 from reconcile_tui.workspace.files import write_atomically
 from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.listing import expand_home, real
@@ -55,8 +55,8 @@ def deleted_memos(workspace: Workspace, since: float) -> Iterator[Source]:
 def _was_memo(workspace: Workspace, path: str) -> bool:
     config = workspace.config
     if (
-        _LOG.search(path)
-        or _NOT_NOTES.search(path)
+        DAILY_LOG.search(path)
+        or NOT_NOTES.search(path)
         or any(matches(anywhere(glob), path) for glob in config.exclude)
     ):
         return False

@@ -7,7 +7,7 @@ from reconcile_tui.workspace.places import private_folder
 from reconcile_tui.workspace.workspace import Workspace
 
 
-def push(workspace: Workspace) -> str:
+def push_branch(workspace: Workspace) -> str:
     """Push the branch, and the private repository if it has a remote. Returns where the branch went."""
     folder = private_folder(workspace.root)
     private = Git.find(folder) if (folder / ".git").exists() else None
@@ -36,7 +36,11 @@ def _push(git: Git) -> str:
         git.run("push", *tracking, "--", remote, f"refs/heads/{branch}:{target}")
     except GitError as error:
         raise _refusal(remote, mask(error.output)) from None
-    return f"{remote}/{target.removeprefix('refs/heads/')}"
+    destination = f"{remote}/{target.removeprefix('refs/heads/')}"
+    # A clone of one branch keeps no record of a push to another, which would look unpushed for ever.
+    if not git.resolve(f"refs/remotes/{destination}"):
+        git.ask("update-ref", f"refs/remotes/{destination}", "HEAD")
+    return destination
 
 
 def _remote(git: Git, branch: str, upstream: str | None) -> str:

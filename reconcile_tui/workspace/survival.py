@@ -114,12 +114,6 @@ def unstage(git: Git, paths: Collection[str]) -> None:
         git.run("reset", "--quiet", "HEAD", *literal(paths))
 
 
-def note_pushed(git: Git, destination: str) -> None:
-    """A clone of one branch keeps no record of a push to another, which would look unpushed for ever."""
-    if not git.resolve(f"refs/remotes/{destination}") and git.branch:
-        git.ask("update-ref", f"refs/remotes/{destination}", "HEAD")
-
-
 def _pathspecs(paths: Collection[str]) -> list[str]:
     return literal(paths if len(paths) <= _MOST_PATHSPECS else {path.partition("/")[0] for path in paths})
 

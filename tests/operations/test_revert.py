@@ -254,3 +254,11 @@ def test_apply_then_revert_restores_memo_and_rules(tmp_path):
 
     check()
     assert len(applied) > 15
+
+
+def test_a_line_with_no_place_is_not_put_under_a_ban(repo):
+    repo.commit({"memo.md": "## Never\n\n- Push on a Friday.\n"})
+    line = {"path": "memo.md", "before": "Port 80 is taken.", "after": None}
+    meta = {"type": "settle", "decisions": [{"lost": "memo", "kind": "unrecorded", "line": line}]}
+    revert(repo, plant(repo.root, meta).hash)
+    assert repo.read("memo.md") == "## Never\n\n- Push on a Friday.\n\n## Notes\n\n- Port 80 is taken.\n"

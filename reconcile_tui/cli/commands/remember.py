@@ -65,9 +65,9 @@ def command(
     warn(result.warnings)
     _show(result, output)
     if push:
-        from reconcile_tui.operations.save import push_work
+        from reconcile_tui.workspace.push import push_branch
 
-        say(f"Pushed to {push_work(workspace)}.", err=output == "json")
+        say(f"Pushed to {push_branch(workspace)}.", err=output == "json")
 
 
 def _workspace_and_run(worker: str | None) -> "tuple[Workspace, str | None]":

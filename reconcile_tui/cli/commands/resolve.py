@@ -65,7 +65,7 @@ def command(
     from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
     from reconcile_tui.operations.garbage_pass.story import plan_json
     from reconcile_tui.operations.resolve import decisions_for
-    from reconcile_tui.workspace.push import push as push_branch
+    from reconcile_tui.workspace.push import push_branch
 
     if push and no_commit:
         raise ReconcileError("--push needs a commit.", "Leave out --no-commit or --push.")

@@ -18,7 +18,7 @@ from reconcile_tui.cli.output import say, say_json, warn
 def command(block: str, reason: str, dry_run: bool, no_commit: bool, pushing: bool, output: str) -> None:
     """Bring back what BLOCK removed, as a new block. BLOCK is a hash from `reconcile log`."""
     from reconcile_tui.operations.revert import revert
-    from reconcile_tui.workspace.push import push
+    from reconcile_tui.workspace.push import push_branch
 
     if pushing and (dry_run or no_commit):
         raise click.UsageError("--push needs a commit, so it cannot be used with --dry-run or --no-commit.")
@@ -39,4 +39,4 @@ def command(block: str, reason: str, dry_run: bool, no_commit: bool, pushing: bo
         else:
             say(f"This would revert block {target[:12]}. Nothing was changed.")
     if pushing:
-        say(f"Pushed to {push(workspace)}.", err=output == "json")
+        say(f"Pushed to {push_branch(workspace)}.", err=output == "json")

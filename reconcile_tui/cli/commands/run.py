@@ -41,9 +41,9 @@ def command(
 
     The exit status is the command's. With --format json, the command's own output goes to stderr.
     """
-    from reconcile_tui.operations.save import push_work
     from reconcile_tui.operations.workers.handoff import handoff
     from reconcile_tui.operations.workers.run import run_worker
+    from reconcile_tui.workspace.push import push_branch
 
     if not worker.strip():
         raise click.UsageError("--worker needs a name.")
@@ -54,7 +54,7 @@ def command(
     status, problems, pushed = ran.status, list(ran.problems), None
     if push:
         try:
-            pushed = push_work(workspace)
+            pushed = push_branch(workspace)
         except ReconcileError as error:
             status, problems = status or error.exit_code, [*problems, str(error)]
     with suppress(OSError):  # the terminal may be gone, and the status must still be passed on

@@ -37,9 +37,10 @@ def command(
 
     Other staged work is left alone, and a new secret is refused. Private memos go to the private repository.
     """
-    from reconcile_tui.operations.save import push_work, save
+    from reconcile_tui.operations.save import save
     from reconcile_tui.operations.unrecorded import settle
     from reconcile_tui.workspace.config_edits import name_source
+    from reconcile_tui.workspace.push import push_branch
 
     workspace, settled = current_workspace(), {"restored": 0, "dismissed": 0}
     for path, origin in source:
@@ -57,7 +58,7 @@ def command(
         _show(saved, quiet=any(settled.values()))
     pushed = None
     try:
-        pushed = push_work(workspace) if push else None
+        pushed = push_branch(workspace) if push else None
     finally:  # a rejected push keeps the commit
         if output == "json":
             workers = [{"worker": one.life.worker, "block": one.block.hash} for one in saved.closed]

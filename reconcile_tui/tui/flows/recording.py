@@ -12,7 +12,6 @@ from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
 from reconcile_tui.operations.init import init
 from reconcile_tui.operations.persistence import Persistence, persistence
 from reconcile_tui.operations.revert import revert
-from reconcile_tui.operations.save import push_work
 from reconcile_tui.tui.actions import Offer, off
 from reconcile_tui.tui.background import explained, in_thread, with_terminal
 from reconcile_tui.tui.pages.notices import failure_page
@@ -21,6 +20,7 @@ from reconcile_tui.tui.screens.dialog import Dialog
 from reconcile_tui.tui.screens.pending import PendingDialog, Prepared
 from reconcile_tui.tui.screens.pushing import PushDialog
 from reconcile_tui.tui.typeset import Draw, Text, prose
+from reconcile_tui.workspace.push import push_branch
 
 if TYPE_CHECKING:
     from reconcile_tui.tui.screens.main import MainScreen
@@ -147,7 +147,7 @@ class Recording:
         )
 
     def _push(self) -> str:
-        went = with_terminal(self.screen.app, "pushing", lambda: push_work(self.workspace))
+        went = with_terminal(self.screen.app, "pushing", lambda: push_branch(self.workspace))
         self._state_now()
         self.screen.redraw_bars()
         return f"Pushed to {went}."
