@@ -45,18 +45,19 @@ PRIORS: dict[str, dict[str, float]] = {
         # Signs that they agree after all
         "agrees": -1.5,
         "backed": -2,
-        "repeats": -2,
         "cites_a_rule": -0.5,
         # The clash: its strength, and its strength times how well the two sentences fit
         **_CLASHES,
         **{f"{kind}_fit": 2.5 for kind in _CLASHES},
         "amount_labelled": 1,
         "tool_incidental": -1,
+        "tool_used": 1,
         "ban_firm": 1,
         "ban_named": 0.5,
         "ban_other_name": -0.5,
         "ban_other_deed": -0.5,
         "ban_echoed": -1.5,
+        "ban_beside_remedy": -1,
         "ban_excused": -0.5,
         "refusal_other_name": -0.5,
         "refusal_echoed": -1.5,
@@ -100,7 +101,6 @@ PRIORS: dict[str, dict[str, float]] = {
         # It is about the old wording, more than about today's
         "shared": 1,
         "around": 1,
-        "restates": 4,
         "lead": 2,
         "subject": 1,
         "subject_among_few": 1,
@@ -112,6 +112,8 @@ PRIORS: dict[str, dict[str, float]] = {
         "identifier": 0.5,
         "gone": 2,
         "gone_around": 1,
+        "dropped_topic": 2.5,
+        "gone_among_few": 0.5,
         "gone_name": 1,
         "gone_pairs": 1,
         # What sort of text each is

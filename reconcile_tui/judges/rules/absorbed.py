@@ -12,7 +12,7 @@ from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.judges.rules.words import LIGHT, Word
 from reconcile_tui.model import Finding
 
-_LEAST_SHARE = 0.2
+_LEAST_SHARE = 0.22
 _MOST_RULES = 4
 _VALUE_CLASHES = tuple(
     f"{kind}_fit" for kind in ("amount", "branch", "tool", "opposite", "name", "order", "replaced")
@@ -55,7 +55,7 @@ class Cover:
 def absorbed_candidates(
     statement: Statement, matches: list[Match], clashes: list[Candidate]
 ) -> list[Candidate]:
-    if not matches or statement.label:
+    if not matches or matches[0].around < _LEAST_SHARE * statement.total or statement.label:
         return []
     least = max(_LEAST_SHARE * statement.total, 0.8 * matches[0].around)
     candidates = []
@@ -63,11 +63,13 @@ def absorbed_candidates(
         if found.around < least:
             continue
         cover = Cover(statement, found, matches)
+        if sum([word.name or bool(word.amount) for word in cover.added.values()]) > 2:
+            continue
         # Words of the rule that the line leaves unused are room for the line's own to be a paraphrase.
         room = {
             w.term for claim in found.passage.near for w in claim.content if not w.among(statement.weights)
         }
-        if _goes_beyond(cover, room):
+        if _goes_beyond(cover, room) or _quotes_a_ban(statement, found.passage):
             continue
         features = _features(cover, room) | _clashing(found.passage, clashes)
         features["rank"] = found.score / matches[0].score
@@ -82,12 +84,19 @@ def _goes_beyond(cover: Cover, room: set[str]) -> bool:
     return len(added) > 2 or any(cover.share(phrase) == 0 for phrase in cover.statement.phrases[1:])
 
 
+def _quotes_a_ban(statement: Statement, passage: Passage) -> bool:
+    """It uses a name that the rule gives only to forbid it, so the shared word is no agreement."""
+    names = statement.names.intersection(passage.forbidden)
+    return bool(names) and not statement.negative
+
+
 def _features(cover: Cover, room: set[str]) -> Features:
     statement, best, added = cover.statement, cover.best, cover.added
     rule, words = best.passage.claim, statement.content
     runs = [len(list(run)) for new, run in groupby(words, lambda word: word.term in added) if new]
     shares = [cover.share(phrase) for phrase in statement.phrases if len(phrase) > 1] or [1.0]
     denies = any(claim.denials for claim in statement.claims)
+    scrap = len(words) < 3 or (len(statement.words) == 3 == len(words) and not statement.names)
     return {
         "line_share": best.shared / statement.total,
         "rule_share": best.shared / best.passage.total,
@@ -107,7 +116,7 @@ def _features(cover: Cover, room: set[str]) -> Features:
         "line_commands": float(any(claim.commands or claim.verb for claim in statement.claims)),
         "long_rule": excess(len(rule.content)),
         "fragment": float(len(words) < 5 and bool(added) and not rule.commands),
-        "scrap": float(len(words) < 3 and best.shared < 0.5 * best.passage.total),
+        "scrap": float(scrap and best.shared < 0.55 * best.passage.total),
         "story": float(statement.story),
         "elsewhere": float(statement.elsewhere),
     }

@@ -9,7 +9,7 @@ from reconcile_tui.documents.items import cells
 from reconcile_tui.judges.rules import values
 from reconcile_tui.judges.rules.clauses import Clause, read_clauses
 from reconcile_tui.judges.rules.lazy import lazy
-from reconcile_tui.judges.rules.lexicon import COMMANDS, Role
+from reconcile_tui.judges.rules.lexicon import COMMANDS, Role, listed
 from reconcile_tui.judges.rules.words import LIGHT, Word, read_code, read_words, term_of
 from reconcile_tui.model import Context, Line, Rule
 
@@ -17,7 +17,7 @@ MOST_CHARACTERS = 6000  # of one item; the rest is not read, which bounds the ti
 _MOST_WORDS = 90  # of one claim
 
 _APPROVAL = frozenset(map(term_of, ("ask", "review", "discuss", "instruct")))
-_AFTER_A_SUBJECT = frozenset({"is", "are", "has", "have", "was", "were", "takes", "gets", "goes", "can", ":"})
+_AFTER_A_SUBJECT = frozenset(listed("is, are, has, have, was, were, takes, gets, goes, can, need, needs, :"))
 _STARTS = frozenset({Role.COMMA, Role.COLON, Role.BREAK, Role.ARROW, Role.QUESTION, Role.THEN})
 
 _BAN = (
@@ -121,9 +121,9 @@ class Claim:
         )
         return [term for term in dict.fromkeys(terms) if term in self.affirmed]
 
-    def follows_preposition(self, word: Word) -> bool:
+    def word_before(self, word: Word) -> str:
         place = self.words.index(word)
-        return place > 0 and self.words[place - 1].low in ("to", "from", "on", "in", "into")
+        return self.words[place - 1].low if place else ""
 
     def neighbours(self, term: str) -> set[tuple[int, str]]:
         """The terms just before and just after one."""
@@ -151,7 +151,7 @@ class Claim:
 
     def swapped(self, other: "Claim", ignored: frozenset[str] = frozenset()) -> bool:
         """They are one sentence but for a noun: "the API timeout is…", "the login timeout is…"."""
-        if abs(len(self.content) - len(other.content)) > 3:
+        if abs(len(self.content) - len(other.content)) > 3 or len(self.vocabulary - other.vocabulary) > 8:
             return False
         mine = self._outline(other, ignored)
         return mine.count("") == 1 < len(mine) + bool(ignored) and mine == other._outline(self, ignored)

@@ -22,6 +22,9 @@ _STARTS_AFRESH = frozenset(
 _CLOSES_A_CONDITION = frozenset({Role.COMMA, Role.COLON, Role.ARROW, Role.THEN})
 _DENYING = frozenset({Role.NOT, Role.WITHOUT, Role.PREPOSITION, Role.WAIVED})
 _CROSSES = frozenset("❌🚫⛔✗✘")
+# "Leave it alone" forbids, though it has no "not".
+_LEAVES = frozenset({"leave", "left", "keep", "stay", "stays", "remain", "remains"})
+_AS_IT_IS = frozenset({"alone", "untouched", "unchanged", "unmodified"})
 _LEAVES_OUT = frozenset({"except", "apart from", "other than"})
 _LIST_REACH = 14  # how many words ahead an "or" still makes a comma part of a list
 
@@ -32,7 +35,7 @@ class Clause:
     denied: bool = False
     words: list[Word] = field(default_factory=list)  # content words only
     subject: list[Word] = field(default_factory=list)  # those before a "not"
-    qualified: bool = False  # a preposition has followed its words
+    head: int = 0  # how many words come before the first preposition; 0 if there is none
     firm: bool = False  # denied as an order, not as a fact
     gone: bool = False  # denied as having ceased to be
     waived: bool = False  # "no need to": denied, but only as a duty
@@ -43,7 +46,10 @@ def read_clauses(words: list[Word], *, denied: bool = False) -> list[Clause]:
     """`denied`: the sentence stands under a lead-in such as "Never:"."""
     reader = _Reader(words, denied)
     for place, word in enumerate(words):
-        if word.role is Role.CONTENT:
+        if word.low in _AS_IT_IS and any(said.low in _LEAVES for said in reader.clause.words):
+            reader.clause.words = [word, *(said for said in reader.clause.words if said.low not in _LEAVES)]
+            reader.clause.denied = reader.clause.firm = True
+        elif word.role is Role.CONTENT:
             reader.clause.words.append(word)
             if place == reader.condition_ends:
                 reader.begin(denied=denied)
@@ -74,7 +80,7 @@ class _Reader:
             if word.low == "over" and any(w.low.startswith("prefer") for w in self.words[:place][-12:]):
                 self.begin(clause.part, denied=True)
             else:
-                clause.qualified = bool(clause.words)
+                clause.head = clause.head or len(clause.words)
         elif role is Role.COMMA:
             self.comma(place)
         elif word.low == ">" and clause.words and clause.words[-1].name and not self.next_is_amount(place):
@@ -105,7 +111,7 @@ class _Reader:
             clause.gone = role is Role.GONE
             if clause.words:
                 self.begin()
-        elif role is Role.OR and clause.denied and clause.words and not clause.qualified:
+        elif role is Role.OR and clause.denied and clause.words and not clause.head:
             self.begin(clause.part, denied=True, waived=clause.waived)
         elif role is Role.OPEN:
             self.outer = clause
@@ -155,7 +161,7 @@ class _Reader:
         elif clause.denied and not self.inherited and not clause.aside:  # "never skip"
             clause.denied = False
         else:
-            clause.denied, clause.waived, clause.qualified = True, waived, False
+            clause.denied, clause.waived, clause.head = True, waived, 0
             if not waived:
                 clause.subject, clause.words = clause.words, []
 

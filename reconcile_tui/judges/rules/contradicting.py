@@ -1,6 +1,6 @@
 """Whether a line clashes with a current rule on the same subject and in the same scope."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from reconcile_tui.judges.rules import mismatches, polarity
@@ -24,8 +24,11 @@ from reconcile_tui.judges.rules.rulebook import (
 from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.model import Finding
 
+Reader = Callable[[Pair], Iterable[Clash]]
+
 _MOST_PASSAGES = 4
-_LEAST_RANK = 0.55
+_LEAST_RANK = 0.65
+_LEAST_SHARE = 0.2
 _FEW_WORDS = 7  # in a sentence this short, an opening word of its own is another subject
 _OTHER_VALUE = "The line says {said}; the rule says {ruled}."
 _OTHER_NAME = "The rule names another {what}: {ruled}, not {said}."
@@ -49,8 +52,15 @@ _KINDS = {
 def contradicting_candidates(
     statement: Statement, matches: list[Match], old_matches: list[Match], book: Rulebook
 ) -> list[Candidate]:
+    if statement.label and not any(claim.commands for claim in statement.claims):
+        return []
     best = matches[0].score if matches else 0.0
-    near = {found.passage: found for found in matches[:_MOST_PASSAGES] if found.score >= _LEAST_RANK * best}
+    least = _LEAST_SHARE * min(statement.total, 10 * WORD)
+    near = {
+        found.passage: found
+        for found in matches[:_MOST_PASSAGES]
+        if found.score >= _LEAST_RANK * best and (found.around >= least or found.score == best)
+    }
     forebears: dict[Passage, OldPassage] = {}
     for found in old_matches[:2]:
         old = found.passage
@@ -83,7 +93,7 @@ def _clashes(pair: Pair, forebear: OldPassage | None) -> list[Clash]:
     """The strongest of each kind, the most telling first."""
     claim, rule = pair.claim, pair.passage.claim
     # A reader runs only if there is something for it to read. In another language, only numbers can be read.
-    readers = [(claim.amounts and rule.amounts, mismatches.amounts)]
+    readers: list[tuple[object, Reader]] = [(claim.amounts and rule.amounts, mismatches.amounts)]
     if not pair.statement.foreign:
         readers += (
             (claim.branches and rule.branches, mismatches.branches),
@@ -114,8 +124,8 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
     shared = weight_of(statement.weights, own & passage.around)
     slack = WORD // 4 if apart else 0  # with nothing else said on either side, the subject is the same
     line_share = (shared + slack) / (weight_of(statement.weights, own) + slack)
-    rule_share = weight_of(passage.weights, ruled & statement.around) + slack
-    rule_share /= weight_of(passage.weights, ruled) + slack
+    met = weight_of(passage.weights, ruled & statement.around)
+    rule_share = (met + slack) / (weight_of(passage.weights, ruled) + slack)
     opening = [word.among(passage.around) for word in claim.content[:6] if word.term not in apart][:3] or [
         True
     ]
@@ -136,11 +146,8 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
         "more_claims": float(len(statement.claims) > 1 or Role.BREAK in claim.roles),
         "long_line": excess(len(statement.content)),
         "long_rule": excess(len(rule.content)),
-        "example": float(passage.rule.shape in ("fence", "row")),
+        "example": float(passage.rule.shape in ("fence", "row") or statement.line.shape == "fence"),
         "agrees": float(not claim.denied.isdisjoint(passage.denied)),
-        "repeats": float(
-            line_share < 0.7 and weight_of(passage.weights, claim.terms) >= 0.85 * passage.total
-        ),
         "cites_a_rule": float(statement.cites_a_rule),
         "elsewhere": float(statement.elsewhere),
         "story": float(statement.story),

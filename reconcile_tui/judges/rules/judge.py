@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from reconcile_tui.judges.base import Ruling, cause_of
 from reconcile_tui.judges.rules.absorbed import absorbed_candidates, partial_finding
@@ -62,10 +63,13 @@ class Examiner:
         book = self.book
         statement = Statement(line, book)
         matches = book.nearest(statement.weights)
-        old_matches = self._past.nearest(statement.weights, self._past.era(line.unseen))
+        era = self._past.era(line.unseen)
+        old_matches = self._past.nearest(statement.weights, era)
         candidates = contradicting_candidates(statement, matches, old_matches, book)
         candidates += absorbed_candidates(statement, matches, candidates)
-        candidates += stale_candidates(statement, old_matches, matches, book)
+        candidates += stale_candidates(
+            statement, old_matches, matches, book, partial(self._past.mentions, era=era)
+        )
         candidates += retired_candidates(statement, book)
         return Evidence(statement, matches, candidates)
 

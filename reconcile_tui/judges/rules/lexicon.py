@@ -57,11 +57,11 @@ _ROLES = {
         both, either, one, ones, which, who, what, how, whatever, than, very, really, still, already, now
         just, simply, even, own, e.g, i.e, etc, like, up, out, as, of, about, itself, yourself, myself
         more, most, much, way, thing, things, instead, prefer, prefers, preferred, note, remember
-        currently, actually, usually, generally, vs, via""",
+        currently, actually, usually, generally, via""",
     Role.NOT: """not, never, don't, dont, doesn't, didn't, isn't, aren't, wasn't, won't, can't, cannot
         mustn't, shouldn't, hasn't, haven't, avoid, avoids, no longer, nobody, neither, refrain
         stop using, skip, ❌, 🚫, ⛔, ✗, ✘""",
-    Role.WITHOUT: "no, without, instead of, rather than, in place of, as opposed to",
+    Role.WITHOUT: "no, without, vs, versus, instead of, rather than, in place of, as opposed to",
     Role.BANNED: "forbidden, banned, prohibited, disallowed, discouraged, off limits, off-limits, is frozen",
     Role.GONE: """deprecated, obsolete, unsupported, is gone, are gone, is removed, are removed, was removed
         were removed, been removed, is retired, are retired, was retired, been retired, is dead, is closed

@@ -59,7 +59,9 @@ def branches(pair: Pair) -> Iterator[Clash]:
     ruled = [word for word in rule.branches if word.term not in rule.denied] if own else []
     agreed = any(w.term in rule.affirmed for w in own) or any(w.term in claim.affirmed for w in ruled)
     if ruled and not agreed:
-        apart = terms_in(own + ruled + [word for word in rule.words + claim.words if word.low == "branch"])
+        apart = terms_in(
+            own + ruled + [word for word in rule.words + claim.words if word.low.startswith("branch")]
+        )
         yield Clash("branch", 1.0, texts(own), texts(ruled), apart, "branch")
 
 
@@ -75,7 +77,10 @@ def rivals(pair: Pair) -> Iterator[Clash]:
                 mine, theirs = len(tools.get(tool, ())), len(tools.get(rival, ()))
                 strength = 1.0 if not mine else 0.7 if theirs > 3 * mine else 0.3
                 said, ruled = claim.names[tool], rule.names[rival]
-                details = {"tool_incidental": float(claim.follows_preposition(said))}
+                details = {
+                    "tool_incidental": float(claim.word_before(said) in ("to", "from", "on", "in", "into")),
+                    "tool_used": float(claim.word_before(said) in ("use", "using", "with", "run", "via")),
+                }
                 yield Clash(
                     "tool", strength, (said.text,), (ruled.text,), frozenset({tool, rival}), family, details
                 )

@@ -9,7 +9,7 @@ from reconcile_tui.judges.rules.lazy import lazy
 from reconcile_tui.judges.rules.rulebook import Match, Passage, Rulebook, Weighted, match, ranked, weight_of
 from reconcile_tui.model import Change, Rule
 
-_SEARCH_BUDGET = 300
+_SEARCH_BUDGET = 200
 _SHORTLIST = 5
 
 
@@ -102,6 +102,10 @@ class Past:
                 self._passages.append(OldPassage(passage, change, self._book))
             self._places[id(change)] = change, range(start, len(self._passages))
         return self._places[id(change)][1]
+
+    def mentions(self, term: str, era: Era) -> int:
+        """How many old passages held the term."""
+        return len(self._postings[term] & era.places) if term in self._postings else 0
 
     def nearest(self, weights: Weighted, era: Era) -> list[Match]:
         if not era.places:

@@ -10,6 +10,7 @@ from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.rulebook import Weighted, weight_of
 from reconcile_tui.judges.rules.words import LIGHT, Word
 
+_FEW_WORDS = 3
 _EVERY = frozenset({"every", "all", "any", "each", "everything", "everywhere", "anywhere"})
 
 
@@ -27,16 +28,25 @@ def bans(pair: Pair) -> Iterator[Clash]:
         if needed and not claim.denials and rule.exceptions and rule.exceptions <= claim.vocabulary:
             continue
         if hit := _hit(denial, rule, claim):
+            # Of "edit files in vendor/" the line must say the editing, or do something of its own there.
+            head = [word for word in denial.words[: denial.head or 1] if word.term not in LIGHT]
+            other_deed = bool(head) and not any(word.among(claim.terms) for word in head)
+            if (
+                other_deed
+                and len(denial.words) <= _FEW_WORDS
+                and not (claim.verb and rule.verb)
+                and not claim.permits
+            ):
+                continue
             strength, details = _met("ban", denial, hit, passage.weights, claim, statement.around)
             if rule.exceptions & (claim.terms.keys() - claim.denied) and not claim.unasked:
                 strength /= 2
             details["ban_echoed"] = float(statement.negative and not claim.permits)
             named = all(word.among(statement.around) for word in denial.words if word.name)
             details["ban_named"] = float(named and any(word.name for word in hit))
-            deed = denial.words[0]
-            details["ban_other_deed"] = float(
-                not (deed.name or deed.term in LIGHT or deed.among(claim.terms))
-            )
+            details["ban_other_deed"] = float(other_deed)
+            remedies = (statement.names & rule.affirmed).intersection(rule.names) - rule.denied
+            details["ban_beside_remedy"] = float(any(word.name for word in hit) and bool(remedies))
             details["ban_firm"] = float(denial.firm)
             details["ban_excused"] = float(any(word.term in passage.affirmed for word in hit))
             yield Clash("ban", strength, claim.spelled(terms_in(hit)), texts(denial.words), details=details)
@@ -49,9 +59,12 @@ def refusals(pair: Pair) -> Iterator[Clash]:
     for denial in claim.denials:
         if denial.waived and (denial.aside or Role.WAIVED in rule.roles):
             continue
+        if claim.exceptions and claim.exceptions <= rule.affirmed:
+            continue  # "from no branch other than release"
         if hit := _hit(denial, claim, rule):
             strength, details = _met("refusal", denial, hit, statement.weights, rule, passage.around)
-            if claim.exceptions:
+            # Under "What fails", a line shows the wrong form and then its remedy.
+            if claim.exceptions or (claim.under_ban and claim.affirmed):
                 strength /= 2
             details["refusal_echoed"] = float(bool(rule.denials))
             kind = "waiver" if denial.waived else "refusal"

@@ -17,8 +17,8 @@ WORD = 100
 
 _RARITY = (10, 10, 9, 8, 7, 7, 6, 6, 6, 5, 5, 5, 5, 5, 5, 4)  # by how many rules hold a term
 _USUAL_SIZE = 120  # in a longer runbook, counts are scaled down to this many rules
-_SEARCH_BUDGET = 300  # postings read for one line, rarest terms first; it keeps the time linear
-_SHORTLIST = 10
+_SEARCH_BUDGET = 200  # postings read for one line, rarest terms first; it keeps the time linear
+_SHORTLIST = 8
 _USUAL_WORDS = 14
 
 
@@ -72,6 +72,12 @@ class Passage:
     @lazy
     def denied(self) -> frozenset[str]:
         return frozenset().union(*(claim.denied for claim in self.near)) - self.claim.affirmed
+
+    @lazy
+    def forbidden(self) -> frozenset[str]:
+        """The names that the rule forbids here or next to here, and speaks for nowhere."""
+        names = {name for claim in self.near for name in claim.forbidden.intersection(claim.names)}
+        return frozenset(names.difference(*(claim.affirmed for claim in self.near)))
 
     @lazy
     def needs_approval(self) -> bool:

@@ -1,5 +1,6 @@
 """Whether a line leans on wording that the runbook has since dropped or changed."""
 
+from collections.abc import Callable
 from functools import partial
 
 from reconcile_tui.judges.base import cause_of
@@ -13,12 +14,18 @@ from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.judges.rules.words import LIGHT, NAME
 from reconcile_tui.model import Finding
 
+_MANY_MENTIONS = 4
 _FEW_RULES = 20  # in a runbook this short, one shared word is seldom chance
 
 
 def stale_candidates(
-    statement: Statement, old_matches: list[Match], matches: list[Match], book: Rulebook
+    statement: Statement,
+    old_matches: list[Match],
+    matches: list[Match],
+    book: Rulebook,
+    mentions: Callable[[str], int],
 ) -> list[Candidate]:
+    """`mentions` tells how many old passages held a term."""
     today = matches[0].score if matches else 0.0
     candidates = []
     for found in old_matches[:3] if not statement.label else ():
@@ -30,6 +37,10 @@ def stale_candidates(
             lost = shared if old.reversed else shared & old.lost
             features = _features(statement, found, old, lost, book)
             features["lead"] = (found.score - today) / (found.score + today)
+            # A vendor or tool that many rules spoke of, and none does now.
+            names = (w for w in statement.content[:3] if w.term in lost and (w.name or w.text[0].isupper()))
+            topics = (mentions(word.term) for word in names if word.term not in book.terms)
+            features["dropped_topic"] = float(max(topics, default=0) >= _MANY_MENTIONS)
             terms = lost or shared or old.around.intersection(statement.weights)
             candidates.append(Candidate("stale", old, features, partial(_finding, statement, old, terms)))
     return candidates
@@ -43,16 +54,15 @@ def _features(
     met = {word.term for word in statement.content if word.among(old.around)} - LIGHT
     subject = next((word for word in statement.content if word.term not in LIGHT), statement.content[0])
     opens = subject.among(lost)
-    restates = min(found.shared / statement.total, found.shared / old.total)
     commas = sum([word.role is Role.COMMA for word in claim.words])
     return {
         "shared": saturated(found.shared),
         "around": saturated(found.around - found.shared),
-        "restates": max(0.0, 2 * restates - 1) * bool(lost - LIGHT),
         "swapped": float(any(own.swapped(claim) for own in statement.claims)),
         "one_word": float(len(met) <= 1),
         "subject": float(opens),
         "subject_among_few": float(opens and len(book.rules) <= _FEW_RULES),
+        "gone_among_few": float(bool(gone - LIGHT) and len(book.rules) <= _FEW_RULES),
         "lost": saturated(weight_of(weights, lost)),
         "gone": saturated(weight_of(weights, gone)),
         "gone_around": saturated(weight_of(weights, old.around.intersection(weights) - book.terms)),

@@ -28,7 +28,7 @@ _ELSEWHERE = re.compile(
 _HISTORY_TITLE = re.compile(
     r"(?i)\b(?:history|changelog|completed|done|recent changes|incidents?|timeline)\b"
 )
-_LABEL = re.compile(r"[:：][*_]{0,2}$|^\*\*[^*.]{1,30}\*\*$")
+_LABEL = re.compile(r"[:：][*_]{0,2}$|^\*\*(?:[^*\s]+ ){0,3}[^*\s]*[^*.!\s]\*\*$")
 _RESTRAINT = re.compile(
     r"\b(?:only|alone|untouched|unchanged|out of|outside|nothing|reserved|fails?|breaks?)\b"
 )
@@ -126,7 +126,9 @@ class Statement:
     @lazy
     def label(self) -> bool:
         """It only introduces what follows."""
-        return self.line.shape != "fence" and bool(_LABEL.search(self.line.text[-200:]))
+        if self.line.shape == "fence" or not (found := _LABEL.search(self.line.text[-200:])):
+            return False
+        return found.group()[0] != "*" or not any(claim.commands for claim in self.claims)
 
     @lazy
     def negative(self) -> bool:

@@ -2,13 +2,17 @@
 
 from typing import NamedTuple
 
-from reconcile_tui.judges.rules.lexicon import BRANCHES, OPPOSITES, RIVALS, UNITS, Role
+from reconcile_tui.judges.rules.lexicon import BRANCHES, OPPOSITES, RIVALS, UNITS, Role, listed
 from reconcile_tui.judges.rules.words import Word, term_of
 
 _BOUNDS = {Role.AT_LEAST: 1, Role.AT_MOST: -1}
 _BOUND_WORDS = {"under": -1, "over": 1, "above": 1, "limit": -1}
 _SEGMENT_ENDS = frozenset({Role.BREAK, Role.STOP, Role.COLON, Role.BECAUSE, Role.QUESTION})
 _ORDERING = frozenset({Role.BEFORE, Role.AFTER, Role.THEN, Role.ARROW, Role.FIRST, Role.LAST})
+_BRANCH_PREPOSITIONS = frozenset({"from", "on", "to", "into", "onto", "against", "off"})
+_NO_BRANCH_NAMES = frozenset(
+    listed("new, other, different, current, default, base, local, remote, shared, separate")
+)
 _BRANCH_VERBS = frozenset(map(term_of, ("target", "branch", "base", "track")))
 
 
@@ -21,7 +25,7 @@ def _families(table: dict[str, list[str]]) -> dict[str, tuple[str, ...]]:
 
 
 RIVAL_FAMILIES = _families(RIVALS)
-OPPOSITE_FAMILIES = _families({group[0]: group for group in OPPOSITES})
+OPPOSITE_FAMILIES = _families({"/".join(group): group for group in OPPOSITES})
 
 
 class Amount(NamedTuple):
@@ -83,8 +87,10 @@ def branches(words: list[Word]) -> list[Word]:
     found = []
     for place, word in enumerate(words):
         following = words[place + 1] if place + 1 < len(words) else None
-        if following and following.low == "branch":
-            if word.terms and (word.name or word.low in BRANCHES or word.low in ("release", "stable", "dev")):
+        if following and following.low in ("branch", "branches"):
+            before = [near.low for near in words[max(0, place - 2) : place] if near.low not in ("the", "a")]
+            placed = not _BRANCH_PREPOSITIONS.isdisjoint(before[-1:]) and word.low not in _NO_BRANCH_NAMES
+            if word.terms and (word.name or placed or word.low in BRANCHES):
                 found.append(word)
         elif word.low in BRANCHES and place:
             previous = words[place - 1]

@@ -20,7 +20,7 @@ _IDENTIFIER = re.compile(r"[\w>}*][./_:@=]+[\w<{*$]|^[-.@$/~_]+[A-Za-z]|[a-z]{2}
 _AMOUNT = re.compile(r"[v^~<>=]*(\d{1,12}(?:[.-]\d{1,8}){0,3})(?:\.x)?(\+?)-?([a-z%]*)")
 # The last part of a path or a dotted name, where that can stand for the whole.
 _TAIL = re.compile(r"(?:/(?=[^/]*[._-])|[.:](?=\w*(?:_|[a-z][A-Z])\w*$))([^/]+)$")
-_WORD_PAIR = re.compile(r"[a-z]{2,}(?:/[a-z]{2,})+")
+_WORD_PAIR = re.compile(r"[A-Za-z][a-z]+(?:/[A-Za-z][a-z]+)+")
 _SAME = {stem(word): stem(group[0]) for group in SYNONYMS for word in group if word.isalpha()}
 _COMPOUNDS = {word: stem(group[0]) for group in SYNONYMS for word in group if not word.isalpha()}
 _TOOLS = {member for members in RIVALS.values() for member in members}
