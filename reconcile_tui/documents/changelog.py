@@ -61,6 +61,8 @@ def read_changes(
 ) -> tuple[tuple[Change, ...], Mapping[str, str]]:
     """The changes, oldest first, and today's id for each earlier slug of a rule."""
     entries = _with_ids(path, [_masked(entry) for entry in oldest_first(releases, declared)])
+    if not entries:
+        return (), {}
     current = {rule.id: rule for rule in rules}
     known = {*current, *(name for entry in entries for name in entry.rules)}
     past = _Past(path, current)

@@ -15,6 +15,7 @@ _FRONT_MATTER = re.compile(
 )
 _HEADING = re.compile(r"#(?<=[\r\n]#)#{0,5}[ \t]")  # a search is fastest for a plain first character
 _CONFLICT = re.compile(r"^<{7} .*\n(?:(?!<{7} ).*\n)*?={7}\n(?:(?!<{7} ).*\n)*?>{7} ", re.MULTILINE)
+_LONG_SECTION = 5000
 
 
 class Placed(NamedTuple):
@@ -51,6 +52,8 @@ def sections(path: str, text: str) -> Iterator[Placed]:
         if section.unclosed and end < len(text):  # that "#" was inside a fence or a comment
             closing = text.find(section.unclosed, end)
             reach = closing if closing >= 0 else len(text)
+            if end - start > _LONG_SECTION:  # it is parsed again on each try, so there must be few
+                reach = max(reach, 2 * end - start)
             continue
         yield Placed(text[start:end], start, lines, section)
         start, reach, lines, trail = end, end, lines + section.line_count, section.trail

@@ -26,9 +26,10 @@ class Edit(NamedTuple):
     stamps: tuple[Stamp, ...] | None = None  # None leaves the stamps
 
 
-def edit_items(
-    path: str, text: str, edits: Sequence[Edit], read: Reader = read_items
-) -> list[tuple[Edit, list[Splice]]]:
+Step = tuple[Edit, list[Splice]]
+
+
+def edit_items(path: str, text: str, edits: Sequence[Edit], read: Reader = read_items) -> list[Step]:
     """Each edit's splices, last in the file first, for the text as the edits before it leave it.
 
     No edit may concern the family of a retired item. UnsafeEditError carries the line of the item at fault.
@@ -37,24 +38,34 @@ def edit_items(
         read = _delimited_items
     items = read(path, text)
     edits = sorted(edits, key=lambda edit: edit.item.start, reverse=True)
-    steps, result = [], text
-    for edit in edits:
-        steps.append((edit, next(_ways(path, result, items, edit))))
-        result = spliced(result, steps[-1][1])
-    if _as_intended(items, edits, read(path, result)):
-        return steps
-    steps, result = [], text  # rare, so each edit can now be proved by itself
-    for count, edit in enumerate(edits, 1):
-        for splices in _ways(path, result, items, edit):
-            if _as_intended(items, edits[:count], read(path, spliced(result, splices))):
-                steps.append((edit, splices))
-                result = spliced(result, splices)
+    steps: list[Step] = []
+    size = len(edits)  # all are proved at once. If that fails, halving finds the one at fault
+    while batch := edits[len(steps) : len(steps) + size]:
+        for tried, result in _attempts(path, text, items, batch):
+            if _as_intended(items, edits[: len(steps) + len(batch)], read(path, result)):
+                steps, text, size = steps + tried, result, 2 * size
                 break
         else:
-            problem = "this edit would change how the line or its neighbours are read."
-            fix = "Give plain wording with no list marker or stamp, or edit the file by hand."
-            raise UnsafeEditError(problem, fix, path=path, line=edit.item.line)
+            if len(batch) == 1:
+                problem = "this edit would change how the line or its neighbours are read."
+                fix = "Give plain wording with no list marker or stamp, or edit the file by hand."
+                raise UnsafeEditError(problem, fix, path=path, line=batch[0].item.line)
+            size = len(batch) // 2
     return steps
+
+
+def _attempts(
+    path: str, text: str, items: Sequence[Item], edits: Sequence[Edit]
+) -> Iterator[tuple[list[Step], str]]:
+    """Each with the text that it leaves. A single edit is tried in every way; several, in the tidiest."""
+    if len(edits) == 1:
+        yield from (([(edits[0], way)], spliced(text, way)) for way in _ways(path, text, items, edits[0]))
+        return
+    steps = []
+    for edit in edits:
+        steps.append((edit, next(_ways(path, text, items, edit))))
+        text = spliced(text, steps[-1][1])
+    yield steps, text
 
 
 def retire(path: str, text: str, item: Item) -> list[Splice]:

@@ -72,8 +72,9 @@ def references(text: str) -> References:
             continue
         prose = _CODE_OR_COMMENT.sub(_blank, leaf.content) if leaf.kind == "text" else ""
         imports += [
-            Reference(_target(found[1]), leaf.first + prose.count("\n", 0, found.start()) + 1, True)
-            for found in _IMPORT.finditer(prose)
+            Reference(_target(written), number, True)
+            for number, row in enumerate(prose.split("\n"), leaf.first + 1)
+            for written in dict.fromkeys(_IMPORT.findall(row))
         ]
         if not short:
             continue

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from reconcile_tui.documents.text import normalise
 from reconcile_tui.model import Rule
@@ -10,6 +11,8 @@ Pair = tuple[Rule | None, Rule | None]  # before and after; None where it was ad
 _SAME_RULE = 60  # similarity, of 100
 _SAME_RULE_IN_PLACE = 45  # under the same heading
 _LONGEST_COMPARED = 600
+_MAX_PAIRS = 4_000_000
+_normalised = lru_cache(maxsize=16384)(normalise)
 
 
 def pair_rules(old: Sequence[Rule], new: Sequence[Rule]) -> list[Pair]:
@@ -26,7 +29,7 @@ def pair_rules(old: Sequence[Rule], new: Sequence[Rule]) -> list[Pair]:
 
 
 def wording(rule: Rule) -> str:
-    return normalise(rule.text)
+    return _normalised(rule.text)
 
 
 def _without(rules: Sequence[Rule], others: Sequence[Rule]) -> list[Rule]:
@@ -56,10 +59,16 @@ def _likenesses(old: list[Rule], new: list[Rule]) -> list[tuple[float, int, int]
     from rapidfuzz import fuzz, process
 
     texts = [wording(rule)[:_LONGEST_COMPARED] for rule in new]
+    # Where thousands of rules change at once, each is compared only with those near its own place.
+    reach = _MAX_PAIRS // len(old)
     found = []
     for before, was in enumerate(old):
         text = wording(was)[:_LONGEST_COMPARED]
-        for other, _, after in process.extract(text, texts, scorer=fuzz.ratio, limit=5):
+        first = max(0, min(before * len(new) // len(old) - reach // 2, len(new) - reach))
+        for other, _, place in process.extract(
+            text, texts[first : first + reach], scorer=fuzz.ratio, limit=5
+        ):
+            after = first + place
             now = new[after]
             # Letters alone make any two sentences look a little alike, so shared words count as much.
             words, others = set(text.split()), set(other.split())

@@ -63,6 +63,11 @@ def find_secrets(text: str) -> list[Secret]:
     return merged
 
 
+def may_span_lines(text: str) -> bool:
+    """Every credential but a private key lies within one line."""
+    return "-----BEGIN " in text
+
+
 def _is_a_value(text: str) -> bool:
     """A path or an attribute is made of words. A key with a slash in it is not."""
     random = 4 * len(_CHANGE_OF_CLASS.findall(text)) >= len(text) >= 16

@@ -23,16 +23,17 @@ def slug(text: str) -> str:
     return "-".join(telling[:_MAX_WORDS])[:_MAX_LENGTH].rstrip("-") or "rule"
 
 
-def _distinct_slug(rule: Rule) -> str:
-    parts = map(normalise, (rule.text, *rule.context.headings))
-    return f"{slug(rule.text)}-{digest(*parts, length=4)}"
+@lru_cache(maxsize=16384)
+def _distinct_slug(text: str, headings: tuple[str, ...]) -> str:
+    return f"{slug(text)}-{digest(*map(normalise, (text, *headings)), length=4)}"
 
 
 def possible_ids(rule: Rule) -> tuple[str, ...]:
     """Every id that the rule could have had, whatever other rules stood beside it."""
     if rule.named:
         return (rule.id,)
-    return tuple(dict.fromkeys(filter(None, (slug(rule.text), _distinct_slug(rule), rule.id))))
+    names = slug(rule.text), _distinct_slug(rule.text, rule.context.headings), rule.id
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def with_unique_ids(rules: Sequence[Rule]) -> tuple[Rule, ...]:
@@ -42,7 +43,7 @@ def with_unique_ids(rules: Sequence[Rule]) -> tuple[Rule, ...]:
     unique = []
     for rule in rules:
         if not rule.named and totals[rule.id] > 1:
-            distinct = _distinct_slug(rule)
+            distinct = _distinct_slug(rule.text, rule.context.headings)
             order[distinct] += 1
             number = order[distinct] + totals[distinct]
             rule = replace(rule, id=distinct if number == 1 else f"{distinct}-{number}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from reconcile_tui.documents.secrets import find_secrets
+from reconcile_tui.documents.secrets import find_secrets, may_span_lines
 from reconcile_tui.model import Patch
 
 _ANCHOR_LENGTH = 120
@@ -39,6 +39,8 @@ def patch(path: str, text: str, splices: Iterable[Splice]) -> tuple[str, list[Pa
 
 def _above(text: str, offset: int) -> str:
     window = text[max(0, offset - _SEARCH_WINDOW) : offset]
+    if not may_span_lines(window):
+        window = window[window.rfind("\n", 0, -_ANCHOR_LENGTH) + 1 :]
     # Anchors are stored, so they stop short of any secret.
     safe = max((secret.end for secret in find_secrets(window)), default=0)
     return _one_line(window[safe:][::-1])[::-1]
@@ -46,6 +48,8 @@ def _above(text: str, offset: int) -> str:
 
 def _below(text: str, offset: int) -> str:
     window = text[offset : offset + _SEARCH_WINDOW]
+    if not may_span_lines(window):
+        window = window[:_ANCHOR_LENGTH] + window[_ANCHOR_LENGTH:].partition("\n")[0]
     safe = min((secret.start for secret in find_secrets(window)), default=len(window))
     return _one_line(window[:safe])
 

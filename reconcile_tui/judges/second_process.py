@@ -48,7 +48,7 @@ def _start(
     with suppress(OSError), TemporaryFile() as request:
         pickle.dump((lines, rules), request)
         request.seek(0)
-        answer = stack.enter_context(TemporaryFile())
+        answer = stack.enter_context(TemporaryFile())  # noqa: SIM115
         command = sys.executable, "-P", "-m", __name__  # -P: no module is imported from the workspace
         process = subprocess.Popen(command, stdin=request, stdout=answer, stderr=subprocess.DEVNULL)
         stack.enter_context(process)

@@ -103,3 +103,13 @@ def test_conflict_markers_are_refused_unless_they_are_an_example():
     refuse_conflict_markers("memo.md", f"```\n{conflict}```\n")
     with pytest.raises(ReconcileError, match=r"memo.md:2: the file holds merge conflict markers"):
         refuse_conflict_markers("memo.md", f"# A\n{conflict}")
+
+
+def test_a_long_fence_full_of_comments_and_false_ends_is_one_item():
+    fence = "# a comment\n```not the end\n" * 500
+    items = read_items("memo.md", f"```\n{fence}```\n\n## A\n\n- a\n\n## B\n\n- b\n")
+    assert [(item.text, item.context.headings) for item in items] == [
+        (fence[:-1], ()),
+        ("a", ("A",)),
+        ("b", ("B",)),
+    ]

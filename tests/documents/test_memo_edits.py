@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from reconcile_tui.documents.memo import read_items
 from reconcile_tui.documents.memo_edits import Edit, edit_items
 from reconcile_tui.documents.retirement import family
-from reconcile_tui.documents.splice import patch, spliced, unpatch
+from reconcile_tui.documents.splice import Splice, patch, spliced, unpatch
 from reconcile_tui.errors import UnsafeEditError
 from reconcile_tui.model import Stamp
 
@@ -133,3 +133,22 @@ def test_an_edit_touches_only_its_own_lines_and_can_be_taken_back(text, data):
     assert result.startswith(text[: item.start].rstrip())
     assert result.endswith(text[end:].lstrip())
     assert unpatch(result, patches) == (text, [])
+
+
+def test_among_many_edits_only_the_one_that_needs_it_leaves_a_gap():
+    notes = "".join(f"- X{number}\n- stays\n" for number in range(20))
+    after = "- stays\n" * 20
+    assert (
+        edited(f"{notes}\nSteps\n1. X\n2. b\n\n{notes}", retire=True) == f"{after}\nSteps\n\n2. b\n\n{after}"
+    )
+
+
+@pytest.mark.parametrize(
+    "secret",
+    ["token: " + "a1B2" * 50, "-----BEGIN PRIVATE KEY-----\n" + ("a1B2" * 10 + "\n") * 9 + "a1B2" * 10],
+)
+def test_an_anchor_holds_no_part_of_a_secret_that_is_longer_than_itself(secret):
+    text = f"{secret}\n- X\n{secret}\n"
+    start = text.index("- X")
+    (made,) = patch("memo.md", text, [Splice(start, start + 4, "")])[1]
+    assert "a1" not in made.above + made.below

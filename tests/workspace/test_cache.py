@@ -24,7 +24,7 @@ def output(repo):
 def busy(game):
     """Has a use for every cache of a check."""
     game.commit({"old.py": "x = 1\n", "runbook.yaml": game.read("runbook.yaml").replace("rules:", "rules: ")})
-    more = f"\n- Run `old.py` first thing each day.\n- Run `old.py` first thing each day!\n- Log in with {TOKEN}.\n"
+    more = 2 * "\n- Run `old.py` first thing each day." + f"\n- Log in with {TOKEN}.\n"
     game.commit({"old.py": None, "memo.md": game.read("memo.md") + more})
     return game
 

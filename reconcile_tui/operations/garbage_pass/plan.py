@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import NamedTuple
 
 from reconcile_tui.model import Decision, Patch, Runbook
@@ -48,8 +49,10 @@ def plan_pass(contents: Contents, decisions: Sequence[Decision]) -> Plan:
         unmatched = [Skipped(one.decision, one.why) for one in found if isinstance(one, SkipError)]
         try:
             return _plan(contents, [one for one in found if isinstance(one, Unit)], [*unmatched, *refused])
-        except SkipError as skip:
-            refused.append(Skipped(skip.decision, skip.why))
+        except* SkipError as group:
+            refused += [
+                Skipped(one.decision, one.why) for one in group.exceptions if isinstance(one, SkipError)
+            ]
 
 
 def _plan(contents: Contents, units: list[Unit], skipped: list[Skipped]) -> Plan:
@@ -64,10 +67,18 @@ def _plan(contents: Contents, units: list[Unit], skipped: list[Skipped]) -> Plan
         if unit.line and not contents.source(unit.line).report_only:
             by_path[unit.line.path].append(unit)
     warnings: list[str] = []
-    for path in sorted(by_path, key=topics.is_index):  # an index follows what is left of its topics
-        warnings += topics.follow_index(by_path[path], decided=by_path.keys())
-        if draft.exists(path):
-            warnings += edit_memo(draft, path, by_path[path], restamper)
+    # An index follows what is left of its topics.
+    for _, paths in groupby(sorted(by_path, key=topics.is_index), key=topics.is_index):
+        skips = []  # of all these files at once, since planning again is slow
+        for path in paths:
+            try:
+                warnings += topics.follow_index(by_path[path], decided=by_path.keys())
+                if draft.exists(path):
+                    warnings += edit_memo(draft, path, by_path[path], restamper)
+            except SkipError as skip:
+                skips.append(skip)
+        if skips:
+            raise ExceptionGroup("skipped", skips)
     warnings += topics.drop_emptied(units)
     warnings += citations(draft, contents, units)
     return Plan(contents, draft, units, skipped, runbooks, restamper, bumps, warnings)

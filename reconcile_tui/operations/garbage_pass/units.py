@@ -66,13 +66,15 @@ def _rule(decision: Decision, contents: Contents) -> Rule | None:
     if decision.rule is None or decision.rule_was is None:
         return None
     runbook, said = contents.runbook(path), normalise(decision.rule_was)
+    named = contents.rules_by_id.get((path, decision.rule))
+    if named and wording(named) == said and not decision.rule_gone:
+        return named
     same = [rule for rule in runbook.rules if wording(rule) == said]
     if decision.rule_gone:
-        if same or (path, decision.rule) in contents.rules_by_id:
+        if same or named:
             raise SkipError(decision, "its rule has come back since the decision.")
         past = (change.was for change in reversed(runbook.changes) if change.rule == decision.rule)
         return next(filter(None, past), Rule(decision.rule, path, 1, 1, decision.rule_was))
-    same = [rule for rule in same if rule.id == decision.rule] or same
     if len(same) != 1:
         raise SkipError(decision, "its rule has changed since the decision.")
     return same[0]
