@@ -100,7 +100,7 @@ TABS = (
     Action("files", "5", "Files", "What discovery picked and why, with its warnings."),
 )
 LOOK = (
-    Action("open", "enter", "open", "Show all the details of this row, at full size."),
+    Action("open", "enter", "details", "Show all the details of this row, at full size.", 1),
     Action("search", "slash", "search", "Search memo, runbook, changelog and retired lines.", 2),
     Action("why", "w", "why", "Show the story of this line, rule or file.", 2),
     Action("judge", "J", "judge", "Choose who gives the verdicts."),

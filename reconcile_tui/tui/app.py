@@ -24,7 +24,7 @@ class ThemedApp(App[ReconcileError | None], inherit_bindings=False):
     def __init__(self, theme: str) -> None:
         # The theme stands for NO_COLOR. Textual would also turn a screenshot's colours to grey.
         no_colour = os.environ.pop("NO_COLOR", None) if theme != "plain" else None
-        super().__init__()
+        super().__init__(ansi_color=theme == "plain" or None)
         if no_colour is not None:
             os.environ["NO_COLOR"] = no_colour
         for one in THEMES:

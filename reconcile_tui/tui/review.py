@@ -33,7 +33,7 @@ class Review:
         self.rules: dict[str, Rule | None] = {}  # that the reviewer set a line against
         self.cases: dict[str, Case] = {}
         self.contents = report.contents
-        self.lines = {line.id: line for line in self.contents.lines}
+        self._places = {line.id: place for place, line in enumerate(self.contents.lines)}
         self.update(report)
 
     def update(self, report: Report, reading: str | None = None) -> None:
@@ -49,6 +49,8 @@ class Review:
         }
         self.report = report
         self.withdrawn = held.keys() - cases.keys()
+        overruled = reading in held and reading not in self.decisions and held[reading] != cases.get(reading)
+        self.overruled = reading if overruled else None  # the newer word waits until the cursor leaves it
         self.cases = {case.id: case for case in sorted((cases | held).values(), key=_rank)}
         self._by_line: defaultdict[str, list[Case]] = defaultdict(list)
         self._by_cause: defaultdict[tuple[Tier, str | None], list[Case]] = defaultdict(list)
@@ -78,6 +80,8 @@ class Review:
             one.finding: why for one, why in self._unfit.items() if decisions.get(one.finding) == one
         }
         self.by_line = {decision.line: decision for decision in self.decisions.values()}
+        edits = (one for one in decisions.values() if one.rule and one.lost in ("runbook", "both"))
+        self.rule_edits = {(one.rule_path, one.rule): one for one in edits}
         self._open: dict[tuple[Tier, str], list[Case]] = {}
 
     def strays(self) -> Iterator[Case | Decision]:
@@ -85,7 +89,8 @@ class Review:
         for key, decision in self.decisions.items():
             if key in self.cases:
                 continue
-            line, rule = self.lines.get(decision.line), self.rules.get(key)
+            place, rule = self._places.get(decision.line), self.rules.get(key)
+            line = None if place is None else self.contents.lines[place]
             rule = rule or self.contents.rules_by_id.get((decision.rule_path or "", decision.rule or ""))
             if (
                 decision.kind == "fresh"
@@ -95,6 +100,13 @@ class Review:
                 yield Case(key, picked(line, rule), "picked")
             else:
                 yield decision
+
+    def around(self, line: Line, reach: int) -> list[Line]:
+        """It and its neighbours under the same heading."""
+        if (place := self._places.get(line.id)) is None:
+            return []
+        near = self.contents.lines[max(place - reach, 0) : place + reach + 1]
+        return [one for one in near if (one.path, one.context.headings) == (line.path, line.context.headings)]
 
     def on_line(self, line: Line) -> list[Case]:
         return self._by_line.get(line.id, [])

@@ -50,6 +50,9 @@ def screenshot(
 def self_contained(svg: str) -> str:
     """Rich's SVG fetches a font, and some viewers drop the spaces that its runs of text start with."""
     svg = _FETCHED.sub("", svg).replace("Fira Code, monospace", _FONTS, 1)
+    svg = svg.replace(
+        "font-size: 20px", "font-size: 20.26px", 1
+    )  # at this size those fonts fill Rich's cells
     return _NOT_XML.sub("\ufffd", svg.replace("<svg ", '<svg xml:space="preserve" ', 1))
 
 

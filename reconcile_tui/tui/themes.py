@@ -26,6 +26,7 @@ _PALETTE = {
     "cursor": ("on #2f3a58", "on #d6e2fb", "reverse"),
     "tab": ("bold #171a23 on #82aaff", "bold #ffffff on #1d56c4", "bold reverse"),
 }
+_ANSI = BUILTIN_THEMES["ansi-dark"]
 THEMES = (
     Theme(
         "dark",
@@ -46,7 +47,17 @@ THEMES = (
         dark=False,
         variables={"border-blurred": "#b4bac6", "scrollbar": "#b4bac6", "scrollbar-background": "#f0f2f6"},
     ),
-    replace(BUILTIN_THEMES["ansi-dark"], name="plain"),
+    replace(
+        _ANSI,
+        name="plain",
+        variables={
+            **_ANSI.variables,
+            "border-blurred": "ansi_default",
+            "input-cursor-text-style": "reverse",
+            "input-cursor-background": "ansi_default",
+            "input-cursor-foreground": "ansi_default",
+        },
+    ),
 )
 _NAMES = [theme.name for theme in THEMES]
 

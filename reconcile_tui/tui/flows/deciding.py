@@ -99,7 +99,9 @@ class Deciding:
             self._decide(case, finding, lost, "".join(texts[1:]) or None, texts[0] or None)
 
         def effect(text: str, width: int) -> list[Text]:
-            if was and not text and not promoting:
+            if not was:
+                return [[("The rule will be restored." if rule else "A rule will be added.", "good")]]
+            if not text and not promoting:
                 return [[("The rule will be removed.", "bad")]]
             return _diff(was, text, width) or prose(
                 "Reword it" + ("." if promoting else ", or clear it to remove it."), width, "muted"

@@ -25,7 +25,7 @@ from reconcile_tui.workspace.push import push_branch
 if TYPE_CHECKING:
     from reconcile_tui.tui.screens.main import MainScreen
 
-_KEPT = "Nothing was changed, and your decisions are still saved."
+_KEPT = "Your decisions are still saved."
 
 
 class Recording:
@@ -135,9 +135,7 @@ class Recording:
         try:
             done = with_terminal(app, "reverting the block", lambda: revert(self.workspace.reopened(), name))
         except ReconcileError as error:
-            return app.push_screen(
-                Dialog("The block was not reverted", failure_page(error, "Nothing was changed."))
-            )
+            return app.push_screen(Dialog("The block was not reverted", failure_page(error)))
         assert done.recorded
         where = f" in commit {done.recorded.commit[:7]}" if done.recorded.commit else ""
         said = f"✓ Recorded block {done.recorded.block.hash[:SHORT]}{where}."

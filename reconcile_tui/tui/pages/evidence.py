@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reconcile_tui.documents.stamps import format_stamp
-from reconcile_tui.documents.text import plural
+from reconcile_tui.documents.text import plural, shorten
 from reconcile_tui.model import VERDICTS, Change, Decision, Finding, Line, Rule, Side
 from reconcile_tui.operations.decisions import choices
 from reconcile_tui.tui.actions import SIDE_ACTIONS, key_of
@@ -52,6 +52,16 @@ class Evidence:
             )
         if self.case.id in self.review.withdrawn:
             rows += prose(f"The {self.review.report.judge} judge no longer finds this.", width, "warn")
+        elif self.case.id == self.review.overruled:
+            rows += prose(
+                f"The {self.review.report.judge} judge's own verdict will show once you move on.",
+                width,
+                "muted",
+            )
+        edit = finding.rule and self.review.rule_edits.get((finding.rule.path, finding.rule.id))
+        if edit and edit.finding != self.case.id:
+            does = f"makes this rule: {edit.rule_text}" if edit.rule_text else "removes this rule."
+            rows += prose(f"Another of your decisions {does}", width, "warn", [("! ", "warn")])
         if decision:
             rows += decision_rows(decision, self.review.unfit.get(self.case.id), width)
         elif reason := self.review.reasons.get(self.case.id):
@@ -168,21 +178,31 @@ class Evidence:
             changes = [c for c in reversed(self.contents.runbook(rule.path).changes) if c.rule == rule.id]
             title = "History"
             also += [
-                f"{one.line.path}:{one.line.line} is {one.kind}: {unwrapped(one.line)[:200]}"
-                for one in (case.finding for case in self.review.on_rule(rule)[:most])
-                if not one.line.in_runbook
+                _told(case) for case in self.review.on_rule(rule)[:most] if not case.finding.line.in_runbook
             ]
         else:
             changes = _relevant_first(finding)
             title = (
                 f"Since {'the stamp' if line.stamped else 'it was written'}: {plural(len(changes), 'change')}"
             )
+            if finding.rule and all(change.rule != finding.rule.id for change in changes):
+                title += ", none to this rule"
+                most = most if finding.kind == "behind" else most and 1
         return [
             ("Also absorbed by", bullets((f"#{rule.id}: {unwrapped(rule)}" for rule in finding.also), width)),
             (title, changes_rows(changes, width, most)),
             ("Also found", bullets(also, width)),
             ("What each key will do", self._keys(width)),
+            ("In the memo", self._neighbours() if self.height is None or self.height > 30 else []),
         ]
+
+    def _neighbours(self) -> list[Text]:
+        line = self.finding.line
+        near = self.review.around(line, 3)
+        rows = (
+            [(f"{one.line:>4} ", "off"), (one.text, "" if one.id == line.id else "muted")] for one in near
+        )
+        return list(rows) if len(near) > 1 else []
 
     def _keys(self, width: int) -> list[Text]:
         rows, offers = [], choices(self.finding, self.contents)
@@ -194,7 +214,7 @@ class Evidence:
                 rows += prose(choice.effect, width, effect, lead)
         if (count := len(self.review.with_same_cause(self.case))) > 1 and self.case.tier != "behind":
             lead = [("R N ", "key"), (f"all {count}".ljust(column - 2), "strong")]
-            rows += prose(f"They share one cause. {self.finding.cause}", width, "muted", lead)
+            rows += prose(f"They share one cause: {self.finding.cause}", width, "muted", lead)
         return rows
 
 
@@ -205,6 +225,11 @@ def decision_rows(decision: Decision, unfit: str | None, width: int) -> list[Tex
     for label, text in (("Line", decision.text), ("Rule", decision.rule_text), ("Why ", decision.reason)):
         rows += prose(text, width, lead=[(f"  {label} ", "muted")]) if text else []
     return rows + (prose(f"It will be skipped: {unfit}", width, "warn", [("! ", "warn")]) if unfit else [])
+
+
+def _told(case: Case) -> str:
+    line, verb = case.finding.line, "may be" if case.tier == "doubtful" else "is"
+    return f"{line.path}:{line.line} {verb} {case.finding.kind}: {shorten(line.text, 200)}"
 
 
 def _relevant_first(finding: Finding) -> list[Change]:

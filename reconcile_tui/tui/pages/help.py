@@ -18,12 +18,12 @@ def help_page(offer: Callable[[Action], Offer]) -> Draw:
             labels = max(len(choice.label) for _, choice in actions) + 2
             body = []
             for action, choice in actions:
-                key, label, effect = ("key", "strong", "") if choice.available else ("off", "off", "muted")
+                key, label, effect = ("key", "strong", "") if choice.available else ("muted",) * 3
                 lead = [
                     *fit([(" ".join(action.shown_keys), key)], keys),
                     *fit([(choice.label, label)], labels),
                 ]
-                said = choice.effect if choice.available else f"Off. {choice.effect}"
+                said = choice.effect if choice.available else f"{action.effect} Not now: {choice.effect}"
                 body += prose(said, width, effect, lead)
             rows += section(title, body, width)
         return rows

@@ -24,13 +24,18 @@ def hit_detail(hit: Hit, width: int) -> list[Text]:
 
 
 def tree_rows(node: Node, width: int, branch: str = "", trunk: str = "") -> list[Text]:
-    below = trunk + ("│  " if node.children else "   ")
-    label = wrap([(node.label, "strong" if node.children or not branch else "accent")], width - len(below))
-    rows: list[Text] = [[(trunk if place else branch, "border"), *row] for place, row in enumerate(label)]
-    if node.detail:
-        lead = below if node.children else trunk
-        rows += [[(lead, "border"), *row] for row in prose(node.detail, width - len(below))]
+    if node.children or not branch:
+        rows = _branch(wrap([(node.label, "strong")], width - len(trunk)), branch, trunk)
+        below = trunk + ("│  " if node.children else "")
+        rows += _branch(prose(node.detail, width - len(below)), below, below) if node.detail else []
+    else:
+        text = [(node.label, "muted"), (f"  {node.detail}", "")] if node.detail else [(node.label, "")]
+        rows = _branch(wrap(text, width - len(trunk)), branch, trunk)
     for child in node.children:
         fork, rest = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
         rows += tree_rows(child, width, trunk + fork, trunk + rest)
     return rows
+
+
+def _branch(rows: list[Text], first: str, others: str) -> list[Text]:
+    return [[(others if place else first, "border"), *row] for place, row in enumerate(rows)]

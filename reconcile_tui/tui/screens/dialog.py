@@ -18,6 +18,7 @@ from reconcile_tui.tui.typeset import Draw
 from reconcile_tui.tui.widgets.page import Page
 
 FAR = 10**9
+_FRAME = 3  # rows: the border and the keys
 
 
 class Box(KeyedScreen, ModalScreen[None], inherit_bindings=False):
@@ -28,6 +29,7 @@ class Box(KeyedScreen, ModalScreen[None], inherit_bindings=False):
         background: $surface; border: round $primary; border-title-style: bold;
     }
     Box.wide > Vertical { max-width: 150; }
+    Box.-wide > Vertical { margin: 0 4; }
     Box Page { height: auto; }
     """
 
@@ -71,11 +73,15 @@ class Dialog(Box):
     ) -> None:
         """Enter does `verb` by calling `then`. With neither, it only closes."""
         super().__init__(title, wide=wide)
-        self.page = Page(draw, room=5)
+        self.page = Page(draw, room=_FRAME + 1)
         self._verb, self._then = verb, then
 
     def body(self) -> Iterable[Widget]:
         yield self.page
+
+    def say(self, message: str, tone: str = "") -> None:
+        super().say(message, tone)
+        self.page.leave(_FRAME + self.status.row_count)
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self and self.is_current and not self._verb:

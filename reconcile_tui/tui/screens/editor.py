@@ -16,6 +16,8 @@ from reconcile_tui.tui.screens.dialog import Box
 from reconcile_tui.tui.typeset import Draw, Text
 from reconcile_tui.tui.widgets.page import Page
 
+_OTHER_ROWS = 21
+
 
 class Field(NamedTuple):
     title: str
@@ -53,7 +55,7 @@ class Editor(Box):
         """`confirm` refuses by raising ReconcileError. `outcome` shows what the first field would do."""
         super().__init__(title)
         self._confirm, self._outcome = confirm, outcome
-        self._context_page, self._outcome_page = Page(context, room=18), Page(room=21)
+        self._context_page, self._outcome_page = Page(context, room=18), Page()
         self.areas = [_area(field) for field in fields]
 
     def body(self) -> Iterable[Widget]:
@@ -67,7 +69,8 @@ class Editor(Box):
 
     def on_text_area_changed(self) -> None:
         if outcome := self._outcome:
-            self._outcome_page.show(lambda width: outcome(self.areas[0].text.strip(), width))
+            most = max(self.app.size.height - _OTHER_ROWS, 2)  # no key scrolls it
+            self._outcome_page.show(lambda width: outcome(self.areas[0].text.strip(), width)[:most])
 
     @property
     def _area(self) -> TextArea:

@@ -34,7 +34,7 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
 
     def offer(self, action: Action) -> Offer:
         if (handler := self._handler(action)) is None:
-            return off(action.otherwise)
+            return off(action.otherwise)._replace(label=action.label)
         offer = getattr(handler, f"offer_{action.name}", None)
         choice: Offer = (offer and offer()) or Offer()
         return Offer(choice.label or action.label, choice.effect or action.effect, choice.available)

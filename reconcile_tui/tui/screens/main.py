@@ -106,6 +106,9 @@ class MainScreen(KeyedScreen):
 
     def _cursor_moved(self) -> None:
         self.keys.redraw()
+        if self.review.overruled not in (None, self.tab.decision_id()):
+            self.review.overruled = None
+            self.call_later(lambda: self.take_report(self.review.report))
 
     def decisions_changed(self) -> None:
         self.queue.redraw()

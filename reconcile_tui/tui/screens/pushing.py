@@ -5,7 +5,7 @@ from collections.abc import Callable
 from reconcile_tui.operations.persistence import Persistence
 from reconcile_tui.tui.actions import Offer, off
 from reconcile_tui.tui.screens.dialog import Dialog
-from reconcile_tui.tui.typeset import Draw, sentence
+from reconcile_tui.tui.typeset import BLANK, Draw, sentence
 
 
 class PushDialog(Dialog):
@@ -20,7 +20,7 @@ class PushDialog(Dialog):
         leave: Callable[[], object] | None = None,
     ) -> None:
         """`closed` follows however it closes. With `leave` it is a question, and Escape stays."""
-        super().__init__(title, draw, "quit anyway" if leave else "", leave)
+        super().__init__(title, lambda width: [*draw(width), BLANK], "quit anyway" if leave else "", leave)
         self._state, self._push, self._afterwards, self._leave = state, push, closed, leave
 
     def on_mount(self) -> None:

@@ -19,6 +19,7 @@ from reconcile_tui.tui.widgets.rows import Title
 # A decision stands alone once its finding is gone. The end comes after the findings, before what is optional.
 Row = Case | Decision | Literal["end"]
 _GROUPS = {"doubtful": "worth a look", "picked": "picked by you", "gone": "saved, but no longer found"}
+_DECIDED = ("picked", "gone")
 
 
 class FindingsTab(Tab[Row]):
@@ -44,7 +45,9 @@ class FindingsTab(Tab[Row]):
     def _title(self, name: str, members: frozenset[Hashable], width: int) -> Text:
         mark, colour = badge(name)
         done = len(members & self.review.decisions.keys())
-        count = f"{done:,} of {len(members):,} decided" if done else f"{len(members):,}"
+        count = (
+            f"{done:,} of {len(members):,} decided" if done and name not in _DECIDED else f"{len(members):,}"
+        )
         return [(f"{mark} {_GROUPS.get(name, name).upper()}", f"{colour} strong"), (f"  {count}", "muted")]
 
     def identity(self, row: Row) -> Hashable:
@@ -87,6 +90,10 @@ class FindingsTab(Tab[Row]):
         return (
             row.finding.line.id if isinstance(row, Case) else row.line if isinstance(row, Decision) else None
         )
+
+    def rebuild(self) -> None:
+        super().rebuild()
+        self.rows.display = len(self.rows.rows) > 1
 
     def redraw(self) -> None:
         if sorted(self.review.strays(), key=_group, reverse=True) != self._strays:

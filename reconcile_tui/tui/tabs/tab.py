@@ -28,6 +28,8 @@ class Tab(Container, Generic[T]):
     Tab { layout: horizontal; height: 1fr; }
     Tab > Rows { width: 38%; max-width: 76; height: 100%; border-right: solid $border-blurred; }
     Tab > Page { width: 1fr; max-width: 140; height: 100%; padding: 0 1; }
+    .-wide Tab > Rows { padding: 1 0 0 0; }
+    .-wide Tab > Page { padding: 1 1 0 1; }
     .-narrow Tab { layout: vertical; }
     .-narrow Tab > Rows {
         width: 100%; max-width: 100%; height: 35%; border-right: none; border-bottom: solid $border-blurred;

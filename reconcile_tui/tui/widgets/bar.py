@@ -26,9 +26,13 @@ class Bar(Painted):
         self._draw = draw
         self._rows: Parts = ()
 
+    @property
+    def row_count(self) -> int:
+        return len(self._rows) or 1
+
     def redraw(self) -> None:
         if self.size.width and (rows := self._draw(self.size.width)) != self._rows:
-            if len(rows) != (len(self._rows) or 1):
+            if len(rows) != self.row_count:
                 self.styles.height = len(rows)
             self._rows = rows
             self.refresh()

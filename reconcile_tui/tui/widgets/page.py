@@ -24,6 +24,11 @@ class Page(Painted):
         self.top = self.top if keep_place else 0
         self.refresh(layout=self.styles.is_auto_height)
 
+    def leave(self, room: int) -> None:
+        if room != self._room:
+            self._room = room
+            self.refresh(layout=True)
+
     def rows(self, width: int) -> list[Text]:
         if width != self._width:
             self._width, self._rows = width, self._draw(width) if self._draw and width > 0 else []
