@@ -80,7 +80,9 @@ def _care(label: str, kind: str) -> float:
     if label == UNLABELLED:
         return UNLABELLED_CARE[kind]
     # Stale comes last among the verdicts, so it is often true of a line that is labelled with another.
-    return 0.1 if kind == "stale" and label in VERDICTS[:2] else FRESH_CARE if label == "fresh" else 1.0
+    if kind == "stale" and label in VERDICTS[:2]:
+        return 0.0 if label == "contradicting" else 0.1
+    return FRESH_CARE if label == "fresh" else 1.0
 
 
 def logistic(features: np.ndarray, truth: np.ndarray, care: np.ndarray, prior: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "other_opening": -2,
         "other_subject": -5,
         # The same scope
-        "other_scope": -2,
+        "other_scope": -4,
         "elsewhere": -4,
         "story": -4,
         # An instruction against an instruction
@@ -44,6 +44,8 @@ PRIORS: dict[str, dict[str, float]] = {
         "long_rule": -1,
         # Signs that they agree after all
         "agrees": -1.5,
+        "both_deny": -0.5,
+        "same_joints": -0.5,
         "backed": -2,
         "cites_a_rule": -0.5,
         # The clash: its strength, and its strength times how well the two sentences fit
@@ -52,6 +54,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "amount_labelled": 1,
         "tool_incidental": -1,
         "tool_used": 1,
+        "ban_never_used": 1.5,
         "ban_firm": 1,
         "ban_named": 0.5,
         "ban_other_name": -0.5,
@@ -113,7 +116,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "gone": 2,
         "gone_around": 1,
         "dropped_topic": 2.5,
-        "gone_among_few": 0.5,
+        "restates": 4,
         "gone_name": 1,
         "gone_pairs": 1,
         # What sort of text each is

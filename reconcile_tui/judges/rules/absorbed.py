@@ -5,7 +5,7 @@ from itertools import groupby
 
 from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.fitted import Features
-from reconcile_tui.judges.rules.lexicon import Role
+from reconcile_tui.judges.rules.lexicon import JOINTS, Role
 from reconcile_tui.judges.rules.phrasing import quoted
 from reconcile_tui.judges.rules.rulebook import WORD, Match, Passage, excess, saturated, weight_of
 from reconcile_tui.judges.rules.statement import Statement
@@ -18,7 +18,6 @@ _VALUE_CLASHES = tuple(
     f"{kind}_fit" for kind in ("amount", "branch", "tool", "opposite", "name", "order", "replaced")
 )
 _LEAVE_CLASHES = ("waiver_fit", "leave_fit", "extent_fit")
-_TELLING = frozenset({Role.BEFORE, Role.AFTER, Role.FIRST, Role.ONLY, Role.UNLESS, Role.IF, Role.BECAUSE})
 
 
 class Cover:
@@ -81,7 +80,12 @@ def _goes_beyond(cover: Cover, room: set[str]) -> bool:
     """It says all that the rule says, and then something more. Retiring it would lose that."""
     if room - LIGHT or not (added := cover.added.keys() - LIGHT):
         return False
-    return len(added) > 2 or any(cover.share(phrase) == 0 for phrase in cover.statement.phrases[1:])
+    words = cover.statement.words
+    joined = any(
+        a.role in (Role.AND, Role.OR) and added & {w.term for w in words[n : n + 3]}
+        for n, a in enumerate(words)
+    )
+    return len(added) > 2 or joined or any(cover.share(phrase) == 0 for phrase in cover.statement.phrases[1:])
 
 
 def _quotes_a_ban(statement: Statement, passage: Passage) -> bool:
@@ -109,7 +113,7 @@ def _features(cover: Cover, room: set[str]) -> Features:
         "added_names": min(2, sum([word.name for word in added.values()])),
         "added_amount": float(any(word.amount for word in added.values())),
         "swapped": float(any(claim.swapped(rule) for claim in statement.claims)),
-        "same_joints": min(2, len(_TELLING & rule.roles & statement.roles)) / 2,
+        "same_joints": min(2, len(JOINTS & rule.roles & statement.roles)) / 2,
         "both_deny": float(denies and bool(rule.denials)),
         "denies_alone": float(denies and not any(claim.denials for claim in best.passage.near)),
         "affirms_alone": float(bool(rule.denials) and not statement.negative),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from reconcile_tui.judges.rules.lexicon import FIRM_DENIALS, Role, listed
+from reconcile_tui.judges.rules.lexicon import COMMANDS, FIRM_DENIALS, Role, listed
 from reconcile_tui.judges.rules.words import Word
 
 Part = Literal["point", "condition", "exception", "reason"]
@@ -25,6 +25,7 @@ _CROSSES = frozenset("❌🚫⛔✗✘")
 # "Leave it alone" forbids, though it has no "not".
 _LEAVES = frozenset({"leave", "left", "keep", "stay", "stays", "remain", "remains"})
 _AS_IT_IS = frozenset({"alone", "untouched", "unchanged", "unmodified"})
+_SETS_A_SCOPE = frozenset({"in", "on", "for", "inside", "during", "under", "at"})
 _LEAVES_OUT = frozenset({"except", "apart from", "other than"})
 _LIST_REACH = 14  # how many words ahead an "or" still makes a comma part of a list
 
@@ -46,8 +47,15 @@ def read_clauses(words: list[Word], *, denied: bool = False) -> list[Clause]:
     """`denied`: the sentence stands under a lead-in such as "Never:"."""
     reader = _Reader(words, denied)
     for place, word in enumerate(words):
-        if word.low in _AS_IT_IS and any(said.low in _LEAVES for said in reader.clause.words):
+        if word.low in _AS_IT_IS and reader.keeps():
             reader.clause.words = [word, *(said for said in reader.clause.words if said.low not in _LEAVES)]
+            reader.clause.denied = reader.clause.firm = True
+        elif word.low.startswith("non-") and word.terms:
+            reader.clauses.append(Clause(reader.clause.part, not reader.clause.denied, [word]))
+        elif word.low == "out" and reader.next_is(place, "of") and reader.keeps():
+            reader.clause.words = [
+                said for said in reader.clause.words if said.low not in _LEAVES
+            ]  # "keep SQL out of handlers"
             reader.clause.denied = reader.clause.firm = True
         elif word.role is Role.CONTENT:
             reader.clause.words.append(word)
@@ -111,6 +119,12 @@ class _Reader:
             clause.gone = role is Role.GONE
             if clause.words:
                 self.begin()
+        elif (
+            role is Role.AND
+            and clause.denied
+            and any(w.low in COMMANDS for w in self.words[place + 1 : place + 2])
+        ):
+            self.begin(denied=self.inherited)
         elif role is Role.OR and clause.denied and clause.words and not clause.head:
             self.begin(clause.part, denied=True, waived=clause.waived)
         elif role is Role.OPEN:
@@ -139,6 +153,12 @@ class _Reader:
         routine = (Role.AFTER, Role.BEFORE, Role.IF, Role.CONTENT)
         return not any(word.role in routine or word.low in ("on", "at", "from") for word in following)
 
+    def keeps(self) -> bool:
+        return any(word.low in _LEAVES for word in self.clause.words)
+
+    def next_is(self, place: int, low: str) -> bool:
+        return any(word.low == low for word in self.words[place + 1 : place + 2])
+
     def next_is_amount(self, place: int) -> bool:
         return any(word.amount for word in self.words[place + 1 : place + 2])
 
@@ -147,6 +167,9 @@ class _Reader:
         if word.low in _LEAVES_OUT and not self.clause.denied:
             if not opens:  # else it is the keyword: "In except blocks"
                 self.begin(denied=True)
+            return
+        if word.low == "so" and self.words[place - 1].role is Role.COMMA and not self.next_is(place, "that"):
+            self.begin()  # what follows ", so" is the point, and what came before is its reason
             return
         self.begin(_SUBORDINATE[word.role])
         ahead = self.words[place + 1 :]
@@ -167,6 +190,8 @@ class _Reader:
 
     def comma(self, place: int) -> None:
         clause = self.clause
+        if len(self.clauses) == 1 and self.words[0].low in _SETS_A_SCOPE and len(clause.words) <= 4:
+            clause.part = "condition"  # "In tests, …"
         if clause.denied and clause.part == "point" and (clause.aside or self.list_goes_on(place)):
             self.begin(denied=True, waived=clause.waived)
         else:

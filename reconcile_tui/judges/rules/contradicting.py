@@ -8,7 +8,7 @@ from reconcile_tui.judges.rules.claims import Claim
 from reconcile_tui.judges.rules.clashes import Clash, Pair
 from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.fitted import Features
-from reconcile_tui.judges.rules.lexicon import Role
+from reconcile_tui.judges.rules.lexicon import JOINTS, Role
 from reconcile_tui.judges.rules.past import OldPassage
 from reconcile_tui.judges.rules.phrasing import quoted
 from reconcile_tui.judges.rules.rulebook import (
@@ -27,8 +27,8 @@ from reconcile_tui.model import Finding
 Reader = Callable[[Pair], Iterable[Clash]]
 
 _MOST_PASSAGES = 4
-_LEAST_RANK = 0.65
-_LEAST_SHARE = 0.2
+_LEAST_RANK = 0.55
+_LEAST_SHARE = 0.15
 _FEW_WORDS = 7  # in a sentence this short, an opening word of its own is another subject
 _OTHER_VALUE = "The line says {said}; the rule says {ruled}."
 _OTHER_NAME = "The rule names another {what}: {ruled}, not {said}."
@@ -69,6 +69,9 @@ def contradicting_candidates(
             near.setdefault(old.successor, match(statement.weights, old.successor))
     for found in book.rivals_of(statement.weights):
         near.setdefault(found.passage, found)
+    for name in sorted(statement.names & book.terms):
+        for passage in book.forbidding(name):
+            near.setdefault(passage, match(statement.weights, passage))
     candidates = []
     for passage, found in near.items():
         for claim in _facing(statement.standing, passage):
@@ -76,7 +79,7 @@ def contradicting_candidates(
             if clashes := _clashes(pair, forebears.get(passage)):
                 features = _features(pair, clashes)
                 features["rank"] = found.score / best if best > found.score else 1.0
-                features["backed"] = _backing(pair, matches)
+                features["backed"] = 0.0 if "replaced" in features else _backing(pair, matches)
                 candidates.append(
                     Candidate("contradicting", passage, features, partial(_finding, pair, clashes[0]))
                 )
@@ -130,6 +133,7 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
         True
     ]
     terse = max(len(statement.content), len(rule.content)) <= _FEW_WORDS
+    other_scope = _strangers(claim.scope, passage.around) and _strangers(rule.scope, statement.around)
     features = {
         "line_share": line_share,
         "rule_share": rule_share,
@@ -137,9 +141,7 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
         "opening": sum(opening) / len(opening),
         "other_opening": float(terse and bool(apart) and not opening[0] and not claim.verb),
         "other_subject": float(terse and claim.swapped(rule, apart)),
-        "other_scope": float(
-            _strangers(claim.scope, passage.around) and _strangers(rule.scope, statement.around)
-        ),
+        "other_scope": float(terse and other_scope),
         "permits": float(claim.permits),
         "line_commands": float(claim.commands or bool(claim.verb)),
         "rule_commands": float(rule.commands),
@@ -148,6 +150,8 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
         "long_rule": excess(len(rule.content)),
         "example": float(passage.rule.shape in ("fence", "row") or statement.line.shape == "fence"),
         "agrees": float(not claim.denied.isdisjoint(passage.denied)),
+        "both_deny": float(bool(rule.denials) and statement.negative),
+        "same_joints": min(2, len(JOINTS & rule.roles & statement.roles)) / 2,
         "cites_a_rule": float(statement.cites_a_rule),
         "elsewhere": float(statement.elsewhere),
         "story": float(statement.story),
@@ -164,12 +168,13 @@ def _strangers(scope: frozenset[str], terms: Iterable[str]) -> bool:
 
 
 def _backing(pair: Pair, matches: list[Match]) -> float:
-    """How nearly all of the claim another passage says, with the same stance."""
+    """How nearly all of the claim another passage of that runbook says, with the same stance."""
     weights, claim = pair.statement.weights, pair.claim
     total = weight_of(weights, claim.terms)
     most = 0
     for found in matches[:3]:
-        if found.passage is not pair.passage and found.shared > 0.3 * total:
+        beside = found.passage is not pair.passage and found.passage.rule.path == pair.passage.rule.path
+        if beside and found.shared > 0.3 * total:
             other = found.passage.claim
             most = max(
                 most, weight_of(weights, (claim.affirmed & other.affirmed) | (claim.denied & other.denied))

@@ -40,6 +40,10 @@ class Role(IntEnum):
     QUESTION = auto()
 
 
+# The words that tie clauses together. A paraphrase changes the verbs and nouns, but tends to keep these.
+JOINTS = frozenset({Role.BEFORE, Role.AFTER, Role.FIRST, Role.ONLY, Role.UNLESS, Role.IF, Role.BECAUSE})
+
+
 def listed(text: str) -> list[str]:
     return [entry.strip() for entry in text.replace("\n", ",").split(",") if entry.strip()]
 
@@ -61,7 +65,7 @@ _ROLES = {
     Role.NOT: """not, never, don't, dont, doesn't, didn't, isn't, aren't, wasn't, won't, can't, cannot
         mustn't, shouldn't, hasn't, haven't, avoid, avoids, no longer, nobody, neither, refrain
         stop using, skip, ❌, 🚫, ⛔, ✗, ✘""",
-    Role.WITHOUT: "no, without, vs, versus, instead of, rather than, in place of, as opposed to",
+    Role.WITHOUT: "no, without, free of, vs, versus, instead of, rather than, in place of, as opposed to",
     Role.BANNED: "forbidden, banned, prohibited, disallowed, discouraged, off limits, off-limits, is frozen",
     Role.GONE: """deprecated, obsolete, unsupported, is gone, are gone, is removed, are removed, was removed
         were removed, been removed, is retired, are retired, was retired, been retired, is dead, is closed
@@ -325,7 +329,7 @@ FIRM_DENIALS = frozenset(
 # Words that carry a sentence without naming its subject, so that a paraphrase may add or drop them.
 LIGHT_WORDS = listed("""run, add, put, keep, set, make, take, give, let, write, open, start, leave, want
     user, mean, come, look, try, work, count, belong, follow, store, hold, happen, new, real, actual
-    right, proper, good, plain, time, part, case, sure, code, file, project, repo, agent, change
+    right, proper, good, plain, time, part, case, sure, code, file, project, repo, agent
     directly, properly, everywhere, anywhere, nothing, own, other, whole, small, stick, handle, job
     exist, call, apply, support, default""")
 

@@ -21,8 +21,11 @@ def amounts(pair: Pair) -> Iterator[Clash]:
         if (mine.term in pair.claim.denied and not mine.bound) or any(_same(mine, other) for other in ruled):
             continue
         for theirs in ruled:
-            if any(_same(theirs, other) for other in own) or not (strength := _comparable(mine, theirs)):
+            if any(_same(theirs, other) for other in own):
                 continue
+            strength = _comparable(mine, theirs)
+            if not theirs.measure and len(ruled) == 1 and mine.measure in pair.passage.claim.terms:
+                strength = max(strength, 0.8)  # "2 replicas" against "Replicas in production: 3"
             if theirs.bound and (mine.value > theirs.value) == (theirs.bound > 0):  # within the rule's limit
                 strength *= 0.6 if mine.bound == theirs.bound else 0.0
             if strength:

@@ -10,7 +10,7 @@ from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.rulebook import Weighted, weight_of
 from reconcile_tui.judges.rules.words import LIGHT, Word
 
-_FEW_WORDS = 3
+_FEW_WORDS = 7
 _EVERY = frozenset({"every", "all", "any", "each", "everything", "everywhere", "anywhere"})
 
 
@@ -33,7 +33,7 @@ def bans(pair: Pair) -> Iterator[Clash]:
             other_deed = bool(head) and not any(word.among(claim.terms) for word in head)
             if (
                 other_deed
-                and len(denial.words) <= _FEW_WORDS
+                and len(rule.content) <= _FEW_WORDS
                 and not (claim.verb and rule.verb)
                 and not claim.permits
             ):
@@ -47,6 +47,7 @@ def bans(pair: Pair) -> Iterator[Clash]:
             details["ban_other_deed"] = float(other_deed)
             remedies = (statement.names & rule.affirmed).intersection(rule.names) - rule.denied
             details["ban_beside_remedy"] = float(any(word.name for word in hit) and bool(remedies))
+            details["ban_never_used"] = float(any(word.name and book.forbidding(word.term) for word in hit))
             details["ban_firm"] = float(denial.firm)
             details["ban_excused"] = float(any(word.term in passage.affirmed for word in hit))
             yield Clash("ban", strength, claim.spelled(terms_in(hit)), texts(denial.words), details=details)
@@ -73,7 +74,12 @@ def refusals(pair: Pair) -> Iterator[Clash]:
 
 def _hit(denial: Clause, denier: Claim, other: Claim) -> list[Word]:
     """The denied words that the other claim affirms. In "use A for X, not B for X" only B is denied."""
-    focus = [word for word in denial.words if word.term not in denier.affirmed] or denial.words
+    if any(
+        word.term in other.denied and word.term not in LIGHT for word in denial.words[: denial.head or None]
+    ):
+        return []  # both say no to it
+    focus = [word for word in denial.words if word.term not in denier.affirmed]
+    focus = focus or (denial.words if denial.firm else [])
     hit = [word for word in focus if word.among(other.affirmed) and not word.among(other.denied)]
     # "Not more than ten" is a bound, which the amounts speak for.
     return [] if any(word.amount for word in hit) and any(a.bound for a in denier.amounts) else hit

@@ -18,6 +18,7 @@ WORD = 100
 _RARITY = (10, 10, 9, 8, 7, 7, 6, 6, 6, 5, 5, 5, 5, 5, 5, 4)  # by how many rules hold a term
 _USUAL_SIZE = 120  # in a longer runbook, counts are scaled down to this many rules
 _SEARCH_BUDGET = 200  # postings read for one line, rarest terms first; it keeps the time linear
+_FEW_HOLDERS = 4
 _SHORTLIST = 8
 _USUAL_WORDS = 14
 
@@ -176,6 +177,13 @@ class Rulebook:
     def pairs(self) -> frozenset[tuple[str, str]]:
         """The terms that some rule has one after the other."""
         return frozenset().union(*(passage.claim.pairs for passage in self.passages))
+
+    def forbidding(self, name: str) -> list[Passage]:
+        """The passages that forbid a name, if the runbook gives it for no other purpose."""
+        holders = self.holding(name)
+        if len(holders) > _FEW_HOLDERS or any(name in passage.claim.affirmed for passage in holders):
+            return []
+        return [passage for passage in holders if name in passage.claim.forbidden]
 
     def rivals_of(self, weights: Weighted) -> Iterator[Match]:
         """ "Use npm" and "Use pnpm" share no term, so the search for near passages cannot pair them."""

@@ -54,6 +54,7 @@ def _features(
     met = {word.term for word in statement.content if word.among(old.around)} - LIGHT
     subject = next((word for word in statement.content if word.term not in LIGHT), statement.content[0])
     opens = subject.among(lost)
+    few = len(book.rules) <= _FEW_RULES
     commas = sum([word.role is Role.COMMA for word in claim.words])
     return {
         "shared": saturated(found.shared),
@@ -61,8 +62,10 @@ def _features(
         "swapped": float(any(own.swapped(claim) for own in statement.claims)),
         "one_word": float(len(met) <= 1),
         "subject": float(opens),
-        "subject_among_few": float(opens and len(book.rules) <= _FEW_RULES),
-        "gone_among_few": float(bool(gone - LIGHT) and len(book.rules) <= _FEW_RULES),
+        "subject_among_few": float(few and opens and subject.among(claim.affirmed)),
+        "restates": float(
+            min(found.shared / statement.total, found.shared / old.total) >= 0.85 and bool(lost - LIGHT)
+        ),
         "lost": saturated(weight_of(weights, lost)),
         "gone": saturated(weight_of(weights, gone)),
         "gone_around": saturated(weight_of(weights, old.around.intersection(weights) - book.terms)),

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from reconcile_tui.judges.rules.claims import Claim, context_terms, read_claims, salience_of
 from reconcile_tui.judges.rules.lazy import lazy
-from reconcile_tui.judges.rules.lexicon import FOREIGN_WORDS, IRREGULAR_PAST, Role
+from reconcile_tui.judges.rules.lexicon import COMMANDS, FOREIGN_WORDS, IRREGULAR_PAST, Role
 from reconcile_tui.judges.rules.rulebook import Rulebook
 from reconcile_tui.judges.rules.words import Word
 from reconcile_tui.model import Line
@@ -169,6 +169,8 @@ def _cut(words: list[Word], ends: frozenset[Role], shortest: int) -> list[list[W
 
 
 def _instructs(words: list[Word]) -> bool:
+    if words[0].low in COMMANDS and words[0].low not in ("set", "put", "read") and not words[0].name:
+        return True
     return any(word.role in (Role.MUST, Role.ALLOWED, Role.WAIVED) or word.low in _PRESENT for word in words)
 
 

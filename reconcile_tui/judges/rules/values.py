@@ -125,7 +125,7 @@ def _order(words: list[Word], place: int) -> Order:
     elif word.role is Role.FIRST:
         right = words[place + 1 : place + 16]
     elif word.role is Role.LAST:
-        comma = max((n for n, near in enumerate(left) if near.role is Role.COMMA), default=0)
+        comma = max((n for n, near in enumerate(left) if near.role in (Role.COMMA, Role.AND)), default=0)
         left, right = words[max(0, start + comma - 16) : start + comma], left[comma:]
     elif not _terms(left):
         left = words[max(0, place - 16) : place]
