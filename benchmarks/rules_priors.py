@@ -44,7 +44,6 @@ PRIORS: dict[str, dict[str, float]] = {
         "long_rule": -1,
         # Signs that they agree after all
         "agrees": -1.5,
-        "both_deny": -0.5,
         "same_joints": -0.5,
         "backed": -2,
         "cites_a_rule": -0.5,
@@ -56,9 +55,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "tool_used": 1,
         "ban_never_used": 1.5,
         "ban_firm": 1,
-        "ban_named": 0.5,
         "ban_other_name": -0.5,
-        "ban_other_deed": -0.5,
         "ban_echoed": -1.5,
         "ban_beside_remedy": -1,
         "ban_excused": -0.5,
@@ -83,7 +80,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "added_amount": -2,
         "swapped": -5,
         # The same stance
-        "both_deny": 0.5,
+        "same_ban": 0.5,
         "denies_alone": -0.5,
         "affirms_alone": -1,
         "value_clash": -5,
@@ -93,7 +90,6 @@ PRIORS: dict[str, dict[str, float]] = {
         # What sort of text each is
         "line_commands": 0.3,
         "long_rule": -1,
-        "fragment": -1.5,
         "scrap": -4,
         "story": -4,
         "elsewhere": -3,

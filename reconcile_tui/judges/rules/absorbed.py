@@ -114,12 +114,13 @@ def _features(cover: Cover, room: set[str]) -> Features:
         "added_amount": float(any(word.amount for word in added.values())),
         "swapped": float(any(claim.swapped(rule) for claim in statement.claims)),
         "same_joints": min(2, len(JOINTS & rule.roles & statement.roles)) / 2,
-        "both_deny": float(denies and bool(rule.denials)),
+        "same_ban": float(
+            any(not (claim.denied - LIGHT).isdisjoint(rule.denied) for claim in statement.claims)
+        ),
         "denies_alone": float(denies and not any(claim.denials for claim in best.passage.near)),
         "affirms_alone": float(bool(rule.denials) and not statement.negative),
         "line_commands": float(any(claim.commands or claim.verb for claim in statement.claims)),
         "long_rule": excess(len(rule.content)),
-        "fragment": float(len(words) < 5 and bool(added) and not rule.commands),
         "scrap": float(scrap and best.shared < 0.55 * best.passage.total),
         "story": float(statement.story),
         "elsewhere": float(statement.elsewhere),

@@ -150,7 +150,6 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
         "long_rule": excess(len(rule.content)),
         "example": float(passage.rule.shape in ("fence", "row") or statement.line.shape == "fence"),
         "agrees": float(not claim.denied.isdisjoint(passage.denied)),
-        "both_deny": float(bool(rule.denials) and statement.negative),
         "same_joints": min(2, len(JOINTS & rule.roles & statement.roles)) / 2,
         "cites_a_rule": float(statement.cites_a_rule),
         "elsewhere": float(statement.elsewhere),

@@ -66,11 +66,12 @@ class Examiner:
         era = self._past.era(line.unseen)
         old_matches = self._past.nearest(statement.weights, era)
         candidates = contradicting_candidates(statement, matches, old_matches, book)
-        candidates += absorbed_candidates(statement, matches, candidates)
+        # The rule that retires a name shares its words with a line that still uses it, but does not say it.
+        retired = retired_candidates(statement, book)
+        candidates += retired or absorbed_candidates(statement, matches, candidates)
         candidates += stale_candidates(
             statement, old_matches, matches, book, partial(self._past.mentions, era=era)
         )
-        candidates += retired_candidates(statement, book)
         return Evidence(statement, matches, candidates)
 
     def conclude(self, evidence: Evidence, candidates: Iterable[Scored]) -> Finding | None:

@@ -23,7 +23,7 @@ class OldPassage(Passage):
 
     @lazy
     def heir(self) -> Passage | None:
-        """The current passage that is most like it: in the same rule if that kept most of it, else anywhere."""
+        """The current passage most like it: in the same rule if that kept most of it, else anywhere."""
         found = self._book.nearest(self.weights, 4)
         own = [match(self.weights, passage) for passage in self._book.passages_of(self.today)]
         if any(2 * near.shared > self.total for near in own):

@@ -7,7 +7,7 @@ from reconcile_tui.judges.rules.claims import Claim, terms_in
 from reconcile_tui.judges.rules.clashes import Clash, Pair, texts
 from reconcile_tui.judges.rules.clauses import Clause
 from reconcile_tui.judges.rules.lexicon import Role
-from reconcile_tui.judges.rules.rulebook import Weighted, weight_of
+from reconcile_tui.judges.rules.rulebook import WORD, Weighted, weight_of
 from reconcile_tui.judges.rules.words import LIGHT, Word
 
 _FEW_WORDS = 7
@@ -39,12 +39,14 @@ def bans(pair: Pair) -> Iterator[Clash]:
             ):
                 continue
             strength, details = _met("ban", denial, hit, passage.weights, claim, statement.around)
+            if (
+                other_deed
+                and weight_of(passage.weights, (rule.affirmed - rule.denied) & claim.affirmed) > WORD
+            ):
+                continue  # it does what the rule says to do instead
             if rule.exceptions & (claim.terms.keys() - claim.denied) and not claim.unasked:
                 strength /= 2
             details["ban_echoed"] = float(statement.negative and not claim.permits)
-            named = all(word.among(statement.around) for word in denial.words if word.name)
-            details["ban_named"] = float(named and any(word.name for word in hit))
-            details["ban_other_deed"] = float(other_deed)
             remedies = (statement.names & rule.affirmed).intersection(rule.names) - rule.denied
             details["ban_beside_remedy"] = float(any(word.name for word in hit) and bool(remedies))
             details["ban_never_used"] = float(any(word.name and book.forbidding(word.term) for word in hit))

@@ -22,7 +22,7 @@ _ELSEWHERE = re.compile(
     r"|third-party|external|companion|private|internal|scratch|throwaway|user's|their)\W+(?:[\w`./-]+\W+){0,3}?"
     r"(?:repo|repos|repository|project|checkout|fork|codebase|clone)"
     r"|over there|outside (?:of )?(?:this|the) \w*(?:repo|project|tree|workspace)|unlike (?:this|here)"
-    r"|nothing to do with (?:this|us)|that repo|user's (?:own|other|separate|personal)"
+    r"|nothing to do with (?:this|us)|that repo|user's (?:old|older|own|other|separate|personal)"
     r"|not (?:this|our) (?:repo|project|one)|my (?:own|scratch|personal|throwaway)|throwaway|unrelated to)\b"
 )
 _HISTORY_TITLE = re.compile(
