@@ -34,9 +34,9 @@ REPEATS = {**NEAR, **ASIDE, "clashes": -0.1, "repeats": 0.5, "repeats_any": 0.5}
 PRIORS = {
     "maybe contradicting": CLASHES,
     "maybe absorbed": REPEATS,
-    "contradicting": {**CLASHES, "contradicts": 1, "mutual": 1, "mutual_odds": 0.1, "backed": -3},
+    "contradicting": {**CLASHES, "contradicts": 1, "mutual": 1, "backed": -3, "upstaged": -1},
     "absorbed": {**REPEATS, "entails": 1, "opposed": -1},
-    "stale": {"bias": 0, "stale": 1, "old_cosine": 0.1, "cosine": -0.1, "survives": -0.1},
+    "stale": {"bias": 0, "stale": 1, "old_cosine": 0.1, "cosine": -0.1},
 }
 FRESH_CARE = 2.0  # a false alarm costs more than a miss, and real memos are fresher than the cases
 SHORT_CARE = 0.3  # the short runbooks were written to show the rules judge's features

@@ -18,7 +18,7 @@ def fetch(model: str, revision: str | None, name: str, may_download: bool, progr
         return Path(found)
     if not may_download:
         raise JudgeUnavailableError(
-            f"The model {model} is not on this machine, and a workspace's config cannot start a download.",
+            f"the model {model} is not on this machine, and nothing asked for its download.",
             "Run `reconcile check --judge model` once to fetch it, or use `--judge rules`.",
         )
     bar = _reporting_to(progress, f"Downloading {model.rpartition('/')[2]}")
@@ -26,7 +26,7 @@ def fetch(model: str, revision: str | None, name: str, may_download: bool, progr
         return Path(hf_hub_download(model, name, revision=revision, tqdm_class=bar))
     except Exception as error:  # the hub's client lets the errors of several transports through
         raise JudgeUnavailableError(
-            f"Cannot download {name} of {model}: {shorten(str(error), 160).rstrip('.')}.",
+            f"cannot download {name} of {model}: {shorten(str(error), 160).rstrip('.')}.",
             "Check the network and the name, name a folder with `--model`, or use `--judge rules`.",
         ) from None
 

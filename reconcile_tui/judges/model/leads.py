@@ -12,9 +12,10 @@ from reconcile_tui.judges.rules.evidence import Candidate, Evidence
 from reconcile_tui.judges.rules.fitted import Features
 from reconcile_tui.judges.rules.judge import Scored
 from reconcile_tui.judges.rules.words import read_words
-from reconcile_tui.model import Kind, Rule
+from reconcile_tui.model import Kind, Line, Rule
 
 _MOST_PARTS = 6  # of a long line
+_TITLE_WORDS = 3
 _SUSPECTED = 0.05  # a rule that the rules judge suspects this much is a lead, however far it seems
 _LEAST = 0.02  # confidences are told apart down to this
 
@@ -42,7 +43,7 @@ class Brief:
 
 def briefs(examined: Sequence[tuple[Evidence, Sequence[Scored]]], shelf: Shelf) -> list[Brief]:
     """Several lines at once, so that their texts are embedded together."""
-    parts = [passages(evidence.statement.line)[:_MOST_PARTS] for evidence, _ in examined]
+    parts = [_parts(evidence.statement.line) for evidence, _ in examined]
     texts = [text for own in parts for text in own]
     texts += [_old_text(found) for _, opinions in examined for _, found in opinions if found.kind == "stale"]
     vectors = dict(zip(texts, shelf.embed(texts), strict=True))
@@ -56,15 +57,20 @@ def briefs(examined: Sequence[tuple[Evidence, Sequence[Scored]]], shelf: Shelf) 
         ]
         stale = [
             found._replace(
-                features=_stale_features(
-                    p, vectors[_old_text(found)], [vectors[t] for t in own], leads, shelf
-                )
+                features=_stale_features(p, vectors[_old_text(found)], [vectors[t] for t in own], leads)
             )
             for p, found in opinions
             if found.kind == "stale"
         ]
         result.append(Brief(evidence, opinions, len(own), leads, stale))
     return result
+
+
+def _parts(line: Line) -> list[str]:
+    """None for a mere title, such as "Rate Limiting" or "Known limits:", since it states nothing."""
+    text = plain(line.text)
+    titled = text.endswith(":") or (text.istitle() and text.replace(" ", "").isalpha())
+    return [] if titled and len(text.split()) <= _TITLE_WORDS else passages(line)[:_MOST_PARTS]
 
 
 def _old_text(candidate: Candidate) -> str:
@@ -110,11 +116,10 @@ def _code_share(text: str) -> float:
 
 
 def _stale_features(
-    confidence: float, old: Vectors, said: Sequence[Vectors], leads: Sequence[Lead], shelf: Shelf
+    confidence: float, old: Vectors, said: Sequence[Vectors], leads: Sequence[Lead]
 ) -> Features:
     return {
         "stale": 2 * _odds(confidence),
         "old_cosine": 4 * max((float((old * vector).sum()) for vector in said), default=0.0),
         "cosine": max((lead.features["cosine"] for lead in leads), default=0.0),
-        "survives": 4 * float(shelf.cosines(old).max()) if leads else 0.0,
     }

@@ -17,7 +17,7 @@ _FRAGMENT_WORDS = 5  # an item this short says little without its heading
 _LINK = re.compile(r"!?\[([^\[\]]{0,200})\](?:\([^()\s]{0,500}\)|\[[^\[\]]{0,60}\])")
 _MARKUP = re.compile(r"(?<![\w/*])\*{1,3}(?=[\w`\"])|(?<=[^\s/*])\*{1,3}(?![\w/*])|`|^\[[ xX]\] |^(?:> ?)+")
 _SIGNS = re.compile("[\u2500-\u27bf\ufe0f\U0001f000-\U0001faff]")
-_BAN_SIGN = re.compile(r"^\W{0,3}[❌🚫⛔✗✘]\W*+(?!never|don|do not|no\b|avoid)", re.IGNORECASE)
+_OPENING_CROSS = re.compile(r"^\W{0,3}[❌🚫⛔✗✘]\ufe0f?\s*(?:\*\*)?((?=never|don|do not|no\b|avoid))?", re.I)
 _CROSSES = str.maketrans(dict.fromkeys("❌✗✘", " no "))
 _SENTENCE_END = re.compile(r"(?<=[.!])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!etc\.)\s+|(?<=。)")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s")
@@ -34,7 +34,8 @@ class Passage:
 
 
 def plain(text: str) -> str:
-    text = _LINK.sub(r"\1", _BAN_SIGN.sub("Never: ", text[:_MOST_CHARACTERS]))
+    text = _LINK.sub(r"\1", text[:_MOST_CHARACTERS])
+    text = _OPENING_CROSS.sub(lambda found: "Never: " if found[1] is None else "", text)
     return " ".join(_SIGNS.sub(" ", _MARKUP.sub("", text.translate(_CROSSES))).split())
 
 

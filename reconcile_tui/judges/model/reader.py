@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reconcile_tui.documents.text import digest
-from reconcile_tui.judges.model.store import Model
+from reconcile_tui.judges.model.store import Model, with_extra
 from reconcile_tui.workspace.cache import read_cache, write_cache
 
 if TYPE_CHECKING:
@@ -28,7 +28,8 @@ class Reader:
 
     @cached_property
     def _encoder(self) -> "Encoder":
-        from reconcile_tui.judges.model.runtime import Encoder
+        with with_extra():
+            from reconcile_tui.judges.model.runtime import Encoder
 
         return Encoder(self._model)
 

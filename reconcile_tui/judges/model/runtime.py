@@ -20,7 +20,7 @@ _MAX_CHARACTERS = 16 * MAX_TOKENS  # what lies beyond would be tokenised only to
 class Encoder:
     def __init__(self, model: Model):
         self._model = model
-        folder = model.prepared()
+        folder = model.prepared(verify=True)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # each core takes whole batches, which beats sharing each operator

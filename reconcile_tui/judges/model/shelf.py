@@ -43,11 +43,6 @@ class Shelf:
             return self._embedder.read(texts, label)
         return np.zeros((len(texts), 1), np.float32)
 
-    def cosines(self, vector: Vectors) -> Vectors:
-        # Not `@`: the threads of a BLAS library would spin on the cores that the model needs.
-        cosines: Vectors = np.einsum("ij,j->i", self._vectors, vector)
-        return cosines
-
     def nearest(self, text: str, vector: Vectors, wanted: Sequence[Rule]) -> list[Near]:
         """The few nearest passages, best first, and the nearest of each `wanted` rule."""
         if not self._passages:
@@ -56,7 +51,8 @@ class Shelf:
         for place, score in self._index.search(text, _WORD_MATCHES):
             words[place] = score
         words /= words.max() + _WEAK_MATCH
-        cosines = self.cosines(vector)
+        # Not `@`: the threads of a BLAS library would spin on the cores that the model needs.
+        cosines = np.einsum("ij,j->i", self._vectors, vector)
         scores = cosines + _WORDS_SHARE * words
         places = [int(place) for place in np.argsort(-scores, kind="stable")[:_NEAREST] if scores[place] > 0]
         for rule in wanted:

@@ -1,10 +1,13 @@
 """Where a model comes from, and where its converted form is kept. Light to import."""
 
 import json
+import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,9 +32,11 @@ REVISIONS = {
     EMBEDDING_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 _GRAPH_FORMAT = "2"  # raise it when a change to the graphs changes their results
-_SIZES = "sizes.json"
+_MANIFEST = "manifest.json"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _PACKAGES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")
+EMBEDDING_FOLDER = "embedding"  # inside a folder that the user names
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
 _KINDS: dict[Task, str] = {
     "inference": "a DeBERTa-v3 model trained for NLI",
     "embedding": "a BERT sentence-embedding model",
@@ -42,12 +47,16 @@ def no_progress(label: str, done: int, total: int) -> None:
     """For callers that show none."""
 
 
-def require_extra() -> None:
+@contextmanager
+def with_extra() -> Iterator[None]:
+    """Around imports of the extra's packages, which may be missing, or installed but broken."""
+    fix = "Run `pip install --upgrade 'reconcile-tui[model]'`, or use `--judge rules`."
     if missing := [name for name in _PACKAGES if find_spec(name) is None]:
-        raise JudgeUnavailableError(
-            f"The model judge needs packages that are not installed ({', '.join(missing)}).",
-            "Run `pip install 'reconcile-tui[model]'`, or use `--judge rules`.",
-        )
+        raise JudgeUnavailableError(f"the model extra is not installed: {', '.join(missing)} missing.", fix)
+    try:
+        yield
+    except ImportError as error:
+        raise JudgeUnavailableError(f"the model extra is broken: {_brief(error)}.", fix) from None
 
 
 @dataclass(frozen=True)
@@ -59,14 +68,17 @@ class Model:
     may_download: bool = True
     progress: Progress = no_progress
 
-    def prepared(self) -> Path:
-        """The folder that holds the graph and the tokenizer. Downloads and converts the first time."""
+    def prepared(self, *, verify: bool = False) -> Path:
+        """The folder that holds the graph and the tokenizer. Downloads and converts the first time.
+
+        Files of the right size are taken on trust, unless `verify` has every byte read.
+        """
         target = cache_folder() / "models" / self.key
-        if _is_whole(target):
+        if _is_whole(target, verify):
             return target
-        require_extra()
         try:
-            self._prepare(target)
+            with with_extra():
+                self._prepare(target)
         except OSError as error:
             raise JudgeUnavailableError(
                 f"the model cannot be prepared: {error.strerror or error}.",
@@ -80,7 +92,7 @@ class Model:
 
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):
-            if _is_whole(target):
+            if _is_whole(target, verify=True):  # another process got there first
                 return
             for leftover in target.parent.glob(f"{self.key}.*.tmp"):
                 shutil.rmtree(leftover, ignore_errors=True)
@@ -88,8 +100,8 @@ class Model:
                 staged = Path(scratch, "model")
                 staged.mkdir()
                 self._convert(staged)
-                sizes = {file.name: file.stat().st_size for file in staged.iterdir()}
-                (staged / _SIZES).write_text(json.dumps(sizes), "utf-8")
+                listed = {file.name: (file.stat().st_size, _checksum(file)) for file in staged.iterdir()}
+                (staged / _MANIFEST).write_text(json.dumps(listed), "utf-8")
                 shutil.rmtree(target, ignore_errors=True)
                 staged.rename(target)
 
@@ -103,7 +115,7 @@ class Model:
             check_settings(self.task, settings)  # before the large download
             shutil.copyfile(self._file(TOKENIZER), staged / TOKENIZER)
             convert(self.task, settings, self._file(WEIGHTS), staged, self.progress)
-        except (ValueError, LookupError, TypeError, AttributeError, SafetensorError) as error:
+        except (*_MALFORMED, SafetensorError) as error:
             raise self.unusable(f"{CONFIG} lacks {error}" if isinstance(error, KeyError) else error) from None
 
     def _file(self, name: str) -> Path:
@@ -114,17 +126,17 @@ class Model:
         return fetch(self.name, REVISIONS.get(self.name), name, self.may_download, self.progress)
 
     def unusable(self, why: object) -> JudgeUnavailableError:
-        return JudgeUnavailableError(
-            f"this model cannot be used: {shorten(str(why), 200).rstrip('.')}.",
-            f"Name {_KINDS[self.task]}, with {', '.join(FILES)} intact.",
-            path=self.name,
-        )
+        fix = f"Name {_KINDS[self.task]}, with {', '.join(FILES)} intact."
+        if not self.folder:
+            fix += " If its download is damaged, delete it from the Hugging Face cache."
+        return JudgeUnavailableError(f"this model cannot be used: {_brief(why)}.", fix, path=self.name)
 
 
 def find_model(task: Task, name: str, *, may_download: bool, progress: Progress | None = None) -> Model:
     """`name` is a folder or a name on the Hugging Face hub. Nothing is loaded or fetched yet."""
-    folder = Path(name).expanduser()
-    if folder.is_dir():
+    # A workspace could hold a folder that is named like a default, and so choose the model.
+    folder = None if name in REVISIONS else _folder(name)
+    if folder:
         if missing := [file for file in FILES if not (folder / file).is_file()]:
             fix = f"Name a folder that holds {', '.join(FILES)}."
             raise JudgeUnavailableError(f"the model's folder lacks {', '.join(missing)}.", fix, path=name)
@@ -136,12 +148,45 @@ def find_model(task: Task, name: str, *, may_download: bool, progress: Progress 
         fix = "Name a model's folder, or a model on the Hugging Face hub as OWNER/NAME."
         raise JudgeUnavailableError("no such folder.", fix, path=name)
     key = digest(_GRAPH_FORMAT, task, *identity, length=16)
-    return Model(task, name, folder if folder.is_dir() else None, key, may_download, progress or no_progress)
+    return Model(task, name, folder, key, may_download, progress or no_progress)
 
 
-def _is_whole(folder: Path) -> bool:
+def embedding_beside(inference: Model) -> Model | None:
+    """With a folder, nothing comes from the hub: the embedding model is inside it, or there is none."""
+    name = EMBEDDING_MODEL
+    if inference.folder:
+        name = str(inference.folder / EMBEDDING_FOLDER)
+        if not _folder(name):
+            return None
+    return find_model("embedding", name, may_download=inference.may_download, progress=inference.progress)
+
+
+def _folder(name: str) -> Path | None:
     try:
-        sizes = json.loads((folder / _SIZES).read_bytes())
-        return all((folder / name).stat().st_size == size for name, size in sizes.items())
-    except (OSError, ValueError, AttributeError):
+        folder = Path(name).expanduser()
+        return folder if folder.is_dir() and os.access(folder, os.X_OK) else None
+    except (OSError, RuntimeError):  # closed to us, or "~" and a name that is no user's
+        return None
+
+
+def _brief(why: object) -> str:
+    return shorten(str(why), 200).rstrip(".")
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as stream:
+        while chunk := stream.read(1 << 20):
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum
+
+
+def _is_whole(folder: Path, verify: bool) -> bool:
+    try:
+        listed = json.loads((folder / _MANIFEST).read_bytes())
+        return GRAPH in listed and all(
+            (folder / name).stat().st_size == size and (not verify or _checksum(folder / name) == checksum)
+            for name, (size, checksum) in listed.items()
+        )
+    except (OSError, ValueError, TypeError, AttributeError):
         return False

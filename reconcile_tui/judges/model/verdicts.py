@@ -78,9 +78,17 @@ def follow_up(briefs: Sequence[Brief], weights: Weights, read: Read) -> list[lis
             **lead.features,
             "entails": _log_odds(answer.entails),
             "contradicts": _log_odds(answer.contradicts),
-            "mutual": reverse.contradicts if reverse else 0.0,
-            "mutual_odds": _log_odds(reverse.contradicts) if reverse else 0.0,
+            "mutual": _log_odds(reverse.contradicts) if reverse else 0.0,
             "backed": max(answers[other.pair].entails for other in others if other.said == lead.said),
+            # A nearer passage does not object, so this one is probably about something else.
+            "upstaged": max(
+                (
+                    1 - answers[other.pair].contradicts
+                    for other in others
+                    if other.said == lead.said and other.features["behind"] < lead.features["behind"]
+                ),
+                default=0.0,
+            ),
             "opposed": max(answers[other.pair].contradicts for other in others),
         }
         return lead._replace(features=features)
@@ -104,9 +112,11 @@ def _log_odds(share: float) -> float:
 def weigh(brief: Brief, answered: Sequence[Lead], weights: Weights, book: Rulebook) -> list[Scored]:
     """Candidates with our confidence. What the models cannot read keeps that of the rules judge."""
     statement = brief.evidence.statement
-    if statement.foreign:
+    if statement.foreign or not brief.parts:
         return list(brief.opinions)
     result = [(probability(weights["stale"], found.features), found) for found in brief.stale]
+    # That a name is retired is a matter of its spelling, which an NLI model does not weigh.
+    result += [(p, found) for p, found in brief.opinions if "retired_name" in found.features]
     if "absorbed" not in kinds_of(brief):
         result += [(p, found) for p, found in brief.opinions if found.kind == "absorbed"]
     for lead in answered:

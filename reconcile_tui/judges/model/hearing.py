@@ -1,0 +1,49 @@
+"""The models at work on a memo, a batch of lines at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reconcile_tui.judges.base import Ruling
+from reconcile_tui.judges.model.leads import briefs
+from reconcile_tui.judges.model.reader import Reader
+from reconcile_tui.judges.model.shelf import Shelf
+from reconcile_tui.judges.model.store import EMBEDDING_FOLDER, EMBEDDING_MODEL, Model, embedding_beside
+from reconcile_tui.judges.model.verdicts import fitted_weights, follow_up, weigh
+from reconcile_tui.judges.rules import fitted
+from reconcile_tui.judges.rules.judge import Examiner, scored
+from reconcile_tui.model import Line, Rule
+
+BATCH_LINES = 24  # about two seconds; fewer would often leave a core idle
+
+
+class Hearing:
+    def __init__(self, judge: str, inference: Model) -> None:
+        embedding = embedding_beside(inference)
+        # Now, so that a missing model fails every run, and not only one with a line that needs it.
+        for model in filter(None, (inference, embedding)):
+            model.prepared()
+        self._judge = judge
+        self._reader = Reader(inference)
+        self._embedder = Reader(embedding) if embedding else None
+        self._weights = fitted_weights("by meaning" if embedding else "by words")
+        warning = (
+            f"{inference.name} has no folder named {EMBEDDING_FOLDER}, so rules are found by their words "
+            f"alone. Put the files of {EMBEDDING_MODEL} there to catch a little more."
+        )
+        self._warnings = () if embedding else (warning,)
+
+    def rulings(self, lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[Ruling]:
+        examiner, shelf, weights = Examiner(rules), Shelf(rules, self._embedder), self._weights
+        for start in range(0, len(lines), BATCH_LINES):
+            batch = tuple(lines[start : start + BATCH_LINES])
+            examined = [
+                (evidence, scored(evidence.candidates, fitted.fitted_weights()))
+                for evidence in map(examiner.examine, batch)
+            ]
+            briefed = briefs(examined, shelf)
+            findings = (
+                examiner.conclude(brief.evidence, weigh(brief, leads, weights, examiner.book))
+                for brief, leads in zip(briefed, follow_up(briefed, weights, self._reader.read), strict=True)
+            )
+            found = tuple(replace(finding, judge=self._judge) for finding in findings if finding)
+            yield Ruling(batch, found, () if start else self._warnings)
