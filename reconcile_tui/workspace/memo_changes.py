@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from reconcile_tui.documents.memo import read_items
@@ -14,8 +14,8 @@ from reconcile_tui.workspace.cache import memoised
 from reconcile_tui.workspace.contents import Contents
 from reconcile_tui.workspace.history import History, Step, read_history
 
-_OPENS_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]|#{1,6}) ")
-_FENCE = re.compile(r"\s*(?:```|~~~)")
+_BEFORE_ITEM = re.compile(r"\n(?=(?:[-*+]|\d{1,9}[.)]|#{1,6}) )")
+_FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
 _REWRITE = 70  # similarity, of 100
 _LONGEST_COMPARED = 1000
 _MAX_PAIRS = 250_000
@@ -79,7 +79,7 @@ def _compare(history: History, pairs: Sequence[tuple[str, str | None, str | None
     old: dict[str, tuple[str, str]] = {}
     new: dict[str, tuple[str, str]] = {}
     for path, *blobs in pairs:
-        parts = _differing(*(history.text(blob).split("\n") if blob else [] for blob in blobs))
+        parts = _differing(*(history.text(blob) if blob else "" for blob in blobs))
         try:
             before, after = ([mask(item.text) for item in read_items(path, part)] for part in parts)
         except ReconcileError:  # a version that cannot be read tells nothing
@@ -90,23 +90,30 @@ def _compare(history: History, pairs: Sequence[tuple[str, str | None, str | None
     return list(_paired(gone, [line for key, line in new.items() if key not in old]))
 
 
-def _differing(old: list[str], new: list[str]) -> tuple[str, str]:
-    """Both texts without the whole items that they start and end with, which saves parsing those."""
-    head, fenced, start = 0, False, 0
-    for head, (one, other) in enumerate(zip(old, new, strict=False)):
-        if one != other:
-            break
-        start = head if not fenced and _OPENS_ITEM.match(one) else start
-        fenced ^= bool(_FENCE.match(one))
-    fenced, tail = False, 0
-    for count, (one, other) in enumerate(zip(old[:head:-1], new[:head:-1], strict=False), 1):
-        if one != other:
-            break
-        fenced ^= bool(_FENCE.match(one))
-        tail = count if not fenced and _OPENS_ITEM.match(one) else tail
-    if "§" in old or "§" in new:  # entries between such marks hold lists of their own
-        start = tail = 0
-    return "\n".join(old[start : len(old) - tail]), "\n".join(new[start : len(new) - tail])
+def _differing(old: str, new: str) -> tuple[str, str]:
+    """Both texts without the pieces that they share, which saves parsing those."""
+    before, after = _pieces(old), _pieces(new)
+    shared = set(before).intersection(after)
+    one, other = ("\n\n".join(piece for piece in pieces if piece not in shared) for pieces in (before, after))
+    return one, other
+
+
+@lru_cache(maxsize=4)
+def _pieces(text: str) -> list[str]:
+    """Runs of whole items: each starts at an outermost bullet or a heading, outside any fence."""
+    if "§" in text:  # entries between such marks hold lists of their own
+        return [text]
+    parts = _BEFORE_ITEM.split(text.rstrip("\n"))
+    if "```" not in text and "~~~" not in text:
+        return parts
+    runs: list[list[str]] = []
+    fenced = False
+    for part in parts:
+        if not fenced:
+            runs.append([])
+        runs[-1].append(part)
+        fenced ^= len(_FENCE.findall(part)) % 2 == 1
+    return ["\n".join(run) for run in runs]
 
 
 def _paired(gone: list[tuple[str, str]], come: list[tuple[str, str]]) -> Iterator[list[str | None]]:

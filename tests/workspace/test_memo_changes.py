@@ -51,4 +51,4 @@ def test_skipping_the_shared_ends_finds_the_same(parts, place, word):
 
     old = "\n".join(parts)
     for new in ("\n".join(parts[:place] + parts[place + 1 :]), old.replace(word, "other")):
-        assert difference(*_differing(old.split("\n"), new.split("\n"))) == difference(old, new)
+        assert difference(*_differing(old, new)) == difference(old, new)
