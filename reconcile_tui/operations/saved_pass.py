@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, fields
-from typing import Any
+from dataclasses import asdict, fields, is_dataclass
+from typing import Any, Literal, get_args, get_origin
 
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.model import SIDES, Decision, Stamp
+from reconcile_tui.model import Decision, Stamp
 from reconcile_tui.workspace.files import read_bytes, write_atomically
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -86,8 +86,19 @@ def _row(entry: dict[str, Any]) -> bytes:
 
 
 def _decision(stored: dict[str, Any]) -> Decision:
-    if stored["lost"] not in SIDES:
-        raise ValueError
     seen = tuple(Stamp(**{**stamp, "rules": tuple(stamp["rules"])}) for stamp in stored["seen"])
     known: dict[str, Any] = {name: value for name, value in stored.items() if name in _FIELDS}
-    return Decision(**{**known, "seen": seen})
+    decision = Decision(**{**known, "seen": seen})
+    if not _is_a(Decision, decision):
+        raise TypeError
+    return decision
+
+
+def _is_a(annotation: Any, value: Any) -> bool:
+    if is_dataclass(annotation):
+        return all(_is_a(field.type, getattr(value, field.name)) for field in fields(annotation))
+    if get_origin(annotation) is tuple:
+        return all(_is_a(get_args(annotation)[0], item) for item in value)
+    return (
+        value in get_args(annotation) if get_origin(annotation) is Literal else isinstance(value, annotation)
+    )

@@ -1,8 +1,12 @@
+from dataclasses import asdict, replace
+
 import pytest
 
 from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import Stamp
 from reconcile_tui.operations.check import check
 from reconcile_tui.operations.decisions import decide
+from reconcile_tui.operations.garbage_pass.apply import apply_pass
 from reconcile_tui.operations.saved_pass import SavedPass
 from reconcile_tui.workspace.workspace import open_workspace
 
@@ -51,3 +55,35 @@ def test_a_later_format_is_refused_and_not_overwritten(workspace):
     (workspace.state / "pass.jsonl").write_text('{"format": 2, "decide": []}')
     with pytest.raises(ReconcileError, match=r"pass.jsonl:1: .*later release"):
         SavedPass(workspace)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"finding": []},
+        {"kind": {"x": []}},
+        {"lost": "nobody"},
+        {"line": {}},
+        {"line_text": ["x"]},
+        {"twins": "x"},
+        {"rule": ["x"]},
+        {"text": True},
+        {"rule_text": {}},
+        {"seen": (Stamp(None),)},
+        {"seen": (Stamp("1.0", runbook=[]),)},
+        {"seen": (Stamp("1.0", rules=(None,)),)},
+    ],
+)
+def test_a_field_of_the_wrong_type_is_refused(workspace, made, damage):
+    SavedPass(workspace)._append({"decide": [asdict(replace(made[0], **damage))]})
+    with pytest.raises(ReconcileError, match=r"pass.jsonl:2: .*damaged"):
+        SavedPass(workspace)
+
+
+def test_a_decision_that_adds_a_rule_without_wording_is_skipped(game, workspace, made):
+    before = game.state()
+    applied = apply_pass(workspace, [replace(made[0], lost="runbook", rule=None)])
+    assert [skipped.why for skipped in applied.plan.skipped] == [
+        "it gives no wording for the rule that it adds."
+    ]
+    assert game.state() == before

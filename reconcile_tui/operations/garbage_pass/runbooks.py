@@ -53,7 +53,8 @@ def _edit_rule(draft: Draft, path: str, unit: Unit) -> ChangeKind | None:
     before = read_runbook(path, text).rules
     kind: ChangeKind
     if unit.rule is None or unit.decision.rule_gone:
-        assert new
+        if not new:
+            raise ReconcileError("it gives no wording for the rule that it adds.")
         if existing := [rule for rule in before if wording(rule) == normalise(new)]:
             unit.rule_after = existing[0]
             return None
