@@ -8,6 +8,7 @@ from reconcile_tui.documents.memo import rule_as_line, wording_key
 from reconcile_tui.documents.text import digest, shorten
 from reconcile_tui.model import Finding, Line, Rule
 from reconcile_tui.workspace.cache import read_cache, write_cache
+from reconcile_tui.workspace.edition import edition
 
 
 class _Endings:
@@ -22,16 +23,17 @@ class _Endings:
         """For each path and text, the ending that still holds against it."""
         if not self._all:
             return [None] * len(texts)
-        name = digest(self._side, *(ending.text for ending in self._all), length=32)
-        known = (cached and read_cache("chain-likes", name)) or {}
+        basis = digest(edition(), *(ending.text for ending in self._all), length=32)
+        key = f"{self._side} {self._all[0].block}"  # the first ending tells one chain from another
+        known = (cached and read_cache("chain-likes", key, basis)) or {}
         wanted = {digest(text, length=16): text for _, text in texts}
         if new := wanted.keys() - known.keys():
             index = Wordings([ending.text for ending in self._all], [ending.stems for ending in self._all])
             known = {
-                key: list(index.like(text)) if key in new else known[key] for key, text in wanted.items()
+                name: list(index.like(text)) if name in new else known[name] for name, text in wanted.items()
             }
             if cached:
-                write_cache("chain-likes", name, known)
+                write_cache("chain-likes", key, known, basis)
         return [self._holding(path, text, known[digest(text, length=16)]) for path, text in texts]
 
     def _holding(self, path: str, text: str, alike: Sequence[int]) -> Ending | None:

@@ -9,10 +9,11 @@ from reconcile_tui.chain.blocks import SHORT, is_intact
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.chain.likeness import stems
 from reconcile_tui.chain.order import parents, story_order
-from reconcile_tui.chain.store import Run, remembered, runs
+from reconcile_tui.chain.store import Run, runs
 from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.text import digest
 from reconcile_tui.model import Block, Checked
+from reconcile_tui.workspace.cache import derived
 
 
 class Ending(NamedTuple):
@@ -60,9 +61,7 @@ def standing_of(folders: Sequence[Path]) -> Standing:
     if not (found := [run for folder in folders for run in runs(folder)]):
         return Standing()
     state = digest(*(run.key + run.state for run in found), length=32)
-    kept, checked, endings, approved = remembered(
-        "chain-standing", str(folders[0]), state, lambda: _fold(found)
-    )
+    kept, checked, endings, approved = derived("chain-standing", str(folders[0]), state, lambda: _fold(found))
     checks = {key: Checked(*fields) for key, fields in checked.items()}
     return Standing(frozenset(kept), checks, tuple(map(Ending._make, endings)), approved)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from reconcile_tui.chain.blocks import FILE_NAME, BlockError, parse
 from reconcile_tui.documents.text import digest
 from reconcile_tui.model import Block
-from reconcile_tui.workspace.cache import read_cache, write_cache
+from reconcile_tui.workspace.cache import derived
 
 _MAX_BYTES = 256 * 1024 * 1024
 
@@ -66,7 +66,7 @@ class Run(NamedTuple):
 
     def summary(self, kind: str, summarise: Callable[[list[Block]], Any]) -> Any:
         """`summarise` gives JSON, and is called only if the run has changed."""
-        return remembered(kind, self.key, self.state, lambda: summarise(list(_readable(self.entries))))
+        return derived(kind, self.key, self.state, lambda: summarise(list(_readable(self.entries))))
 
 
 def runs(folder: Path) -> list[Run]:
@@ -77,14 +77,6 @@ def runs(folder: Path) -> list[Run]:
         Run(user, f"{folder}/{user}/{hundreds}", _state(found[user, hundreds]), found[user, hundreds])
         for user, hundreds in sorted(found)
     ]
-
-
-def remembered(kind: str, key: str, state: str, make: Callable[[], Any]) -> Any:
-    """One value for each key, so that a growing chain does not fill the cache."""
-    cached = read_cache(kind, key)
-    if not cached or cached[0] != state:
-        write_cache(kind, key, cached := [state, make()])
-    return cached[1]
 
 
 def _state(entries: list["os.DirEntry[str]"]) -> str:

@@ -11,8 +11,10 @@ from functools import lru_cache
 import Stemmer
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, hanzi and hangul
-_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
-_UNSPACED_WORD = re.compile(f"[{_UNSPACED}]")
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+# These two are slow to compile, so they wait for a text that needs them.
+_WORD = rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+"
+_UNSPACED_WORD = f"[{_UNSPACED}]"
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _LONGEST_WORD = 60
 _SATURATION = 1.2
@@ -38,7 +40,7 @@ def stem(word: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _word_terms(word: str) -> tuple[str, ...]:
-    if _UNSPACED_WORD.match(word):
+    if not word.isascii() and re.match(_UNSPACED_WORD, word):
         return tuple(word[start : start + 2] for start in range(max(1, len(word) - 1)))
     parts = _HUMP.split(word)
     forms = [word, *parts] if len(parts) > 1 else parts
@@ -47,7 +49,8 @@ def _word_terms(word: str) -> tuple[str, ...]:
 
 def terms(text: str) -> list[str]:
     """The stems of a text's words, in order. `camelCase` also gives its parts; CJK gives pairs of signs."""
-    return [term for word in _WORD.findall(text) for term in _word_terms(word[:_LONGEST_WORD])]
+    words = _ASCII_WORD.findall(text) if text.isascii() else re.findall(_WORD, text)
+    return [term for word in words for term in _word_terms(word[:_LONGEST_WORD])]
 
 
 class Index:

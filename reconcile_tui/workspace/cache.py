@@ -48,9 +48,9 @@ def write_cache(kind: str, key: str, value: Any, basis: str = "") -> None:
         _sweep(file.parent)
 
 
-def derived(kind: str, key: str, text: str, compute: Callable[[], Any]) -> Any:
-    """What `compute` makes of `text`, as JSON. Only the result for the latest text is kept under `key`."""
-    basis = digest(edition(), text, length=64)
+def derived(kind: str, key: str, source: str, compute: Callable[[], Any]) -> Any:
+    """What `compute` makes of `source`, as JSON. Only the latest result is kept under `key`."""
+    basis = digest(edition(), source, length=64)
     value = read_cache(kind, key, basis)
     if value is None:
         write_cache(kind, key, value := compute(), basis)

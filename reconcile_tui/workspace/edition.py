@@ -11,7 +11,7 @@ from pathlib import Path
 from reconcile_tui import __version__
 
 _PACKAGE = Path(__file__).parents[1]
-_LAYERS = ("documents", "workspace", "judges")
+_LAYERS = ("documents", "workspace", "judges", "chain")
 _LIBRARIES = ("markdown_it", "rapidfuzz", "ruamel.yaml", "Stemmer")
 
 

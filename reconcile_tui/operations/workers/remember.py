@@ -11,7 +11,6 @@ from reconcile_tui.chain.endings import ending_of, why_ended
 from reconcile_tui.documents.appending import append_line, colours
 from reconcile_tui.documents.markdown import refuse_conflict_markers
 from reconcile_tui.documents.memo import read_items, wording_key
-from reconcile_tui.documents.runbook import read_runbook
 from reconcile_tui.documents.secrets import find_secrets
 from reconcile_tui.documents.stamps import format_stamp, split_wording
 from reconcile_tui.documents.text import Document, line_at, shorten, visible
@@ -27,6 +26,7 @@ from reconcile_tui.workspace.discovery import binds
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.listing import expand_home, ignored, real
+from reconcile_tui.workspace.readings import declared_runbook
 from reconcile_tui.workspace.transaction import FileChangedError, locked
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -61,7 +61,7 @@ def remember(workspace: Workspace, signal: Signal, *, commit: bool = True) -> Re
     """Raises RefusedError for raw state, a secret, or a line that already lost."""
     signal = replace(signal, text=_wording(signal.text))
     runbooks = [
-        read_runbook(one.path, read_document(one.path, one.file).text) for one in workspace.found.runbooks
+        declared_runbook(one, read_document(one.path, one.file).text) for one in workspace.found.runbooks
     ]
     if not runbooks:
         fix = "Name one with --runbook FILE, or start one with `reconcile init`."
