@@ -200,7 +200,7 @@ def test_earlier_edits_and_earlier_blocks_go_in_with_a_warning(repo):
     repo.commit({".gitignore": "*.json\n"})
     assert record_pass(repo.root, DEPLOY, options={"commit": False}).commit is None
     warnings = " ".join(record_pass(repo.root, STAGING).warnings)
-    assert "earlier uncommitted edits" in warnings and "1 earlier block" in warnings
+    assert "earlier uncommitted edits" in warnings and "1 uncommitted earlier block" in warnings
     assert len(committed(repo)) == 3
 
 
