@@ -8,6 +8,7 @@ The models' answers are cached, so only the first run is slow.
 
 import argparse
 import json
+import zlib
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
@@ -29,17 +30,24 @@ from reconcile_tui.model import VERDICTS, Finding, Rule
 # Each feature's prior. A weight keeps its prior's sign, or is dropped; 0 leaves the sign open.
 NEAR = {"bias": 0, "cosine": 0.1, "words": 0.1, "behind": -0.1, "line_share": 0, "rule_share": 0, "length": 0}
 ASIDE = {"code": 0, "denies": 0, "story": -2, "elsewhere": -2, "stale": -0.1}
-CLASHES = {**NEAR, **ASIDE, "clashes": 1, "repeats": 0, "repeats_any": 0}
+CLASHES = {
+    **NEAR,
+    **ASIDE,
+    "clashes": 1,
+    "simply_clashes": 0.5,
+    "repeats": 0,
+    "repeats_any": 0,
+}
 REPEATS = {**NEAR, **ASIDE, "clashes": -0.1, "repeats": 0.5, "repeats_any": 0.5}
 PRIORS = {
     "maybe contradicting": CLASHES,
     "maybe absorbed": REPEATS,
-    "contradicting": {**CLASHES, "contradicts": 1, "mutual": 1, "backed": -3, "upstaged": -1},
+    "contradicting": {**CLASHES, "contradicts": 1, "mutual": 1, "backed": -3},
     "absorbed": {**REPEATS, "entails": 1, "opposed": -1},
     "stale": {"bias": 0, "stale": 1, "old_cosine": 0.1, "cosine": -0.1},
 }
 FRESH_CARE = 2.0  # a false alarm costs more than a miss, and real memos are fresher than the cases
-SHORT_CARE = 0.3  # the short runbooks were written to show the rules judge's features
+SHORT_CARE = 0.5  # the short runbooks were written to show the rules judge's features
 
 Bag = list[tuple[Rule, Features]]
 
@@ -131,17 +139,21 @@ def rule_on(lines: Sequence[Briefed], weights: Weights, answers: Answers) -> lis
     ]
 
 
+def fold_of(line: Briefed) -> str:
+    """The short runbooks are many, so they are left out a quarter at a time."""
+    case = line.row.case
+    return f"short runbooks {zlib.crc32(case.name.encode()) % 4}" if case.short else case.name
+
+
 def report(lines: Sequence[Briefed], weights: Weights, answers: Answers, errors: bool) -> None:
     results = []
-    for name, group in groupby(
-        lines, lambda line: "short runbooks" if line.row.case.short else line.row.case.name
-    ):
-        own = list(group)
-        others = [line for line in lines if line.row.case.name not in {row.case.name for row, _ in own}]
+    for fold in dict.fromkeys(map(fold_of, lines)):
+        own = [line for line in lines if fold_of(line) == fold]
+        others = [line for line in lines if fold_of(line) != fold]
         for (row, _), finding in zip(own, rule_on(own, fit(others, answers), answers), strict=True):
             results.append((row, finding))
             if errors and verdict(finding) != row.example.label:
-                print(f"{name}: {row.example.label} judged {verdict(finding)}: {row.example.line.text}")
+                print(f"{fold}: {row.example.label} judged {verdict(finding)}: {row.example.line.text}")
                 if finding and finding.kind != "fresh":
                     print(f"    {finding.kind} {finding.confidence}: {finding.reason}")
     for title, short in (("cases", False), ("short runbooks", True)):

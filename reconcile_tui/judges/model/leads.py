@@ -16,6 +16,7 @@ from reconcile_tui.model import Kind, Line, Rule
 
 _MOST_PARTS = 6  # of a long line
 _TITLE_WORDS = 3
+_SIMPLE_WORDS = 14  # of a line and a passage together
 _SUSPECTED = 0.05  # a rule that the rules judge suspects this much is a lead, however far it seems
 _LEAST = 0.02  # confidences are told apart down to this
 
@@ -92,6 +93,9 @@ def _odds(confidence: float) -> float:
 def _features(near: Near, said: str, evidence: Evidence, opinions: Sequence[Scored]) -> Features:
     statement, rule = evidence.statement, near.passage.rule
     match = next((found for found in evidence.matches if found.passage.rule is rule), None)
+    own, ruled = read_words(said), read_words(near.passage.text)
+    clashes = _odds(_opinion(opinions, "contradicting", rule))
+    simple = min(1.0, _SIMPLE_WORDS / (len(own) + len(ruled) or 1)) ** 2
     return {
         "cosine": 4 * near.cosine,
         "words": 2 * near.words,
@@ -99,20 +103,17 @@ def _features(near: Near, said: str, evidence: Evidence, opinions: Sequence[Scor
         "line_share": 2 * match.around / statement.total if match else 0.0,
         "rule_share": 2 * match.shared / match.passage.total if match else 0.0,
         "length": math.log(min(max(len(said.split()), 8), 32) / 16),
-        "code": 2 * _code_share(f"{near.passage.text} {said}"),
+        "code": 2 * sum(word.name for word in (*own, *ruled)) / (len(own) + len(ruled) or 1),
         "denies": float(any(claim.denials for claim in statement.claims)),
         "story": float(statement.story),
         "elsewhere": float(statement.elsewhere),
-        "clashes": _odds(_opinion(opinions, "contradicting", rule)),
+        "clashes": clashes,
+        # The rules judge reads two simple sentences well, so there its silence counts too.
+        "simply_clashes": 2 * simple * (clashes - 1),
         "repeats": _odds(_opinion(opinions, "absorbed", rule)),
         "repeats_any": _odds(_opinion(opinions, "absorbed")),
         "stale": _opinion(opinions, "stale"),
     }
-
-
-def _code_share(text: str) -> float:
-    words = read_words(text)
-    return sum(word.name for word in words) / (len(words) or 1)
 
 
 def _stale_features(

@@ -12,6 +12,7 @@ import numpy as np
 from reconcile_tui.documents.text import shorten
 from reconcile_tui.judges.model.leads import Brief, Lead
 from reconcile_tui.judges.model.reader import Vectors
+from reconcile_tui.judges.rules.claims import terms_in
 from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.fitted import Features, Weights, probability
 from reconcile_tui.judges.rules.judge import WORTH_A_LOOK, Scored
@@ -80,15 +81,6 @@ def follow_up(briefs: Sequence[Brief], weights: Weights, read: Read) -> list[lis
             "contradicts": _log_odds(answer.contradicts),
             "mutual": _log_odds(reverse.contradicts) if reverse else 0.0,
             "backed": max(answers[other.pair].entails for other in others if other.said == lead.said),
-            # A nearer passage does not object, so this one is probably about something else.
-            "upstaged": max(
-                (
-                    1 - answers[other.pair].contradicts
-                    for other in others
-                    if other.said == lead.said and other.features["behind"] < lead.features["behind"]
-                ),
-                default=0.0,
-            ),
             "opposed": max(answers[other.pair].contradicts for other in others),
         }
         return lead._replace(features=features)
@@ -115,10 +107,7 @@ def weigh(brief: Brief, answered: Sequence[Lead], weights: Weights, book: Rulebo
     if statement.foreign or not brief.parts:
         return list(brief.opinions)
     result = [(probability(weights["stale"], found.features), found) for found in brief.stale]
-    # That a name is retired is a matter of its spelling, which an NLI model does not weigh.
-    result += [(p, found) for p, found in brief.opinions if "retired_name" in found.features]
-    if "absorbed" not in kinds_of(brief):
-        result += [(p, found) for p, found in brief.opinions if found.kind == "absorbed"]
+    result += [(p, found) for p, found in brief.opinions if _beyond_the_model(found, brief)]
     for lead in answered:
         claims = book.cut(lead.passage.rule)
         if claim := max(claims, key=lambda each: match(statement.weights, each).score, default=None):
@@ -126,6 +115,13 @@ def weigh(brief: Brief, answered: Sequence[Lead], weights: Weights, book: Rulebo
                 candidate = Candidate(kind, claim, lead.features, partial(_finding, kind, brief, lead, claim))
                 result.append((_confidence(weights[kind], lead.features, brief), candidate))
     return result
+
+
+def _beyond_the_model(opinion: Candidate, brief: Brief) -> bool:
+    """It reads one passage against one part of a line, and does not weigh how a name is spelled."""
+    if opinion.kind == "absorbed":
+        return brief.parts > 1 or bool(opinion.finding().also)
+    return "retired_name" in opinion.features
 
 
 def _finding(kind: Kind, brief: Brief, lead: Lead, claim: Passage) -> Finding:
@@ -137,7 +133,7 @@ def _finding(kind: Kind, brief: Brief, lead: Lead, claim: Passage) -> Finding:
     confidence, best = max(agreeing, key=lambda opinion: opinion[0], default=(0.0, None))
     if best and confidence >= WORTH_A_LOOK:
         return best.finding()
-    said, ruled = _terms(lead.said) & statement.weights.keys(), set(claim.claim.terms)
+    said, ruled = terms_in(read_words(lead.said)) & statement.weights.keys(), set(claim.claim.terms)
     line_marks, rule_marks = statement.spelled(said & ruled), claim.claim.spelled(said & ruled)
     quote = shorten(lead.passage.text, _QUOTE_WIDTH).rstrip(".:;")
     if kind == "absorbed":
@@ -150,7 +146,3 @@ def _finding(kind: Kind, brief: Brief, lead: Lead, claim: Passage) -> Finding:
         line_marks, rule_marks = apart
     reason = f"It cannot hold together with “{quote}”."
     return Finding(kind, statement.line, reason, rule=rule, line_marks=line_marks, rule_marks=rule_marks)
-
-
-def _terms(text: str) -> set[str]:
-    return {term for word in read_words(text) for term, _ in word.terms}
