@@ -81,7 +81,7 @@ def _example(fields: Mapping[str, Any], versions: int) -> Example:
     return example
 
 
-def _snapshots(versions: Sequence[str], examples: Sequence[Example]) -> Iterator[Snapshot]:
+def snapshots(versions: Sequence[str], examples: Sequence[Example]) -> Iterator[Snapshot]:
     """No line is stamped, so the score covers dating by git as well."""
     for number, runbook in enumerate(versions, 1):
         yield "Revise the runbook", {_RUNBOOK: runbook}
@@ -92,7 +92,7 @@ def _snapshots(versions: Sequence[str], examples: Sequence[Example]) -> Iterator
 def judge_case(case: Path, arguments: Sequence[str]) -> list[Outcome]:
     versions, examples = read_case(case)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        create_repository(Path(folder), _snapshots(versions, examples))
+        create_repository(Path(folder), snapshots(versions, examples))
         # The user's home stays: it holds the downloaded model, and the agent's login.
         outside_git = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         check = [sys.executable, "-m", "reconcile_tui", "check", "-C", folder, "--format", "json"]
