@@ -39,7 +39,7 @@ from tests.documents import runbook_shapes
 
 _STAMP = Stamp("1.4", "cl-1", ("deploy",))
 _MEMOS = (
-    "---\nname: a\n---\n# A\n\nSteps:\n1. One [rb 1.0]\n   - Two <!-- id:1 -->\n\n> - Three\n\n**Why:** so.\n",
+    "---\nname: a\n---\n# A\n\nDo:\n1. One [rb 1.0]\n   - Two <!-- id:1 -->\n\n> - Three\n\n**Why:** so.\n",
     "| a | b |\n|---|---|\n| c | d [rb ~1.0] |\n\n- e\n  ```sh\n  # f\n  ```\n  [rb 1.0 cl-1 #g]\n",
     "One\n§\nTwo\n\nlines <!-- rb 1 -->\n§\nThree",
     "## [LRN-20310101-001] a\n\nb\n\n---\n\n## C\n**Learning:** d\n**Action:** e\n<x>\nF\n===\n",

@@ -5,7 +5,8 @@
 The floor is Python starting, importing GitPython and the Markdown parser, and one `git blame` of the memo.
 ctxlint (npm: @yawlabs/ctxlint) is timed too if it is on PATH. Figures are medians over the rounds, and each
 round runs every job once, so that a busy spell on the machine slows them all alike.
-With `chain` among the sizes, `verify` and `remember` are timed on each; `usual` is the same without a chain.
+With `chain` among the sizes, `verify` and `remember` are timed on each, and an edit to the runbook is not;
+`usual` is the same without a chain.
 """
 
 import argparse
@@ -23,12 +24,16 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, NamedTuple
 
 import reconcile_tui
-from benchmarks.generate import MEMO, SIZES
+from benchmarks.generate import MEMO, RUNBOOK, SIZES
 from benchmarks.history import environment, git
 
-_RECONCILE = (sys.executable, "-m", "reconcile_tui")
+RECONCILE = (sys.executable, "-m", "reconcile_tui")
 _FLOOR = (sys.executable, "-c", f"import git, markdown_it; git.Git().blame({MEMO!r})")
-_CHECK = (*_RECONCILE, "check", "--judge", "rules")
+_CHECK = (*RECONCILE, "check", "--judge", "rules")
+_SIGNALS = {
+    "remember": "The staging bucket is emptied at night.",
+    "remember, again": "Preview builds skip the licence scan.",
+}
 _FINDINGS = 1  # an exit status that is no failure for a linter
 _MAXRSS_A_MEGABYTE = 1 << 20 if sys.platform == "darwin" else 1 << 10
 
@@ -73,21 +78,25 @@ def _round(root: Path, home: Path, chain_jobs: bool) -> Iterator[tuple[str, Cost
         yield "ctxlint", measure((ctxlint, "--strict"), root, home, finds=True)
     yield "check, cold", measure(_CHECK, root, home, finds=True)
     yield "check, warm", measure(_CHECK, root, home, finds=True)
-    memo = root / MEMO
-    original = memo.read_bytes()
-    memo.write_bytes(original.replace(b".\n", b", as of last week.\n", 1))
-    yield "check, one-line edit", measure(_CHECK, root, home, finds=True)
-    memo.write_bytes(original)
-    if not chain_jobs:
-        return
-    yield "verify", measure((*_RECONCILE, "verify"), root, home)
     git(root, "tag", "--force", "start")
-    yield (
-        "remember",
-        measure((*_RECONCILE, "remember", "The staging bucket is emptied at night."), root, home),
-    )
+    _edit_a_line(root / MEMO)
+    yield "check, memo edit", measure(_CHECK, root, home, finds=True)
+    _edit_a_line(root / MEMO)
+    git(root, "commit", "--quiet", "--all", "--message=Edit a line")
+    yield "check, committed edit", measure(_CHECK, root, home, finds=True)
+    if chain_jobs:
+        yield "verify", measure((*RECONCILE, "verify"), root, home)
+        for job, text in _SIGNALS.items():
+            yield job, measure((*RECONCILE, "remember", text), root, home)
+    else:
+        _edit_a_line(root / RUNBOOK)
+        yield "check, runbook edit", measure(_CHECK, root, home, finds=True)
     git(root, "reset", "--quiet", "--hard", "start")
     git(root, "clean", "--quiet", "--force", "-d")
+
+
+def _edit_a_line(file: Path) -> None:
+    file.write_bytes(file.read_bytes().replace(b".\n", b", as of last week.\n", 1))
 
 
 def time_size(size: str, rounds: int, chain_jobs: bool) -> list[dict[str, Any]]:
@@ -119,10 +128,10 @@ def _medians(runs: Sequence[Cost]) -> dict[str, float | None]:
 
 
 def _table(rows: Sequence[dict[str, Any]]) -> str:
-    lines = [f"{'size':11}{'job':22}{'seconds':>9}{'CPU':>9}{'MB':>7}{'x floor':>9}"]
+    lines = [f"{'size':11}{'job':23}{'seconds':>9}{'CPU':>9}{'MB':>7}{'x floor':>9}"]
     for row in rows:
         usage = f"{row['cpu_seconds']:9.2f}{row['megabytes']:7.0f}" if row["megabytes"] else ""
-        lines.append(f"{row['size']:11}{row['job']:22}{row['seconds']:9.2f}{usage:16}{row['floors']:9.1f}")
+        lines.append(f"{row['size']:11}{row['job']:23}{row['seconds']:9.2f}{usage:16}{row['floors']:9.1f}")
     return "\n".join(lines)
 
 
