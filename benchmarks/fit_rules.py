@@ -1,8 +1,8 @@
 """Fit the rules judge's weights, and score them on each case with that case left out of the fit.
 
-    python benchmarks/fit_rules.py CASES... [--write] [--errors]
+    python -m benchmarks.fit_rules CASES... [--real WORKSPACE...] [--write] [--errors]
 
-Each folder of CASES holds one folder a case, with `runbook.N.md` and `memo.jsonl`.
+Each of CASES is a folder of cases, as tests/corpus/README.md describes them.
 The short runbooks beside this script are always included. Needs numpy.
 """
 
@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from labelled import UNLABELLED, Case, Example, folder_cases, short_cases, unlabelled_case
-from rules_priors import PRIORS
 
+from benchmarks.labelled import UNLABELLED, Case, Example, folder_cases, short_cases, unlabelled_case
+from benchmarks.rules_priors import PRIORS
 from reconcile_tui.judges.rules import fitted
 from reconcile_tui.judges.rules.evidence import Evidence
 from reconcile_tui.judges.rules.judge import LIKELY, Examiner, scored

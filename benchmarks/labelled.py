@@ -1,12 +1,12 @@
 """Labelled memo lines with their rules, as a judge is given them."""
 
-import json
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.accuracy import read_case, snapshots
+from benchmarks.history import create_repository
 from reconcile_tui.model import Change, Line, Rule
 from reconcile_tui.workspace.load import load
 from reconcile_tui.workspace.workspace import open_workspace
@@ -69,31 +69,13 @@ def unlabelled_case(folder: Path) -> Case:
 
 
 def load_case(case: Path) -> Case:
-    """Replay `runbook.1.md`, `runbook.2.md`, … into a repository, with each line written at its version."""
-    rows = [json.loads(row) for row in (case / "memo.jsonl").read_text("utf-8").splitlines() if row]
-    rows.sort(key=lambda row: row["written_at"])
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        _git(root, "init", "--quiet")
-        for version in range(1, len(list(case.glob("runbook.*.md"))) + 1):
-            _commit(root, "AGENTS.md", (case / f"runbook.{version}.md").read_bytes())
-            memo = "".join(f"- {row['text']}\n" for row in rows if row["written_at"] <= version)
-            _commit(root, "MEMORY.md", f"# Memory\n\n{memo}".encode())
-        contents = load(open_workspace(root))
+    versions, rows = read_case(case)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        create_repository(Path(folder), snapshots(versions, rows))
+        contents = load(open_workspace(folder))
     examples = (
         # A stale line's rule is numbered in an earlier version, so any rule will do.
-        Example(line, row["label"], row["kind"], () if row["label"] == "stale" else tuple(row["rule_lines"]))
+        Example(line, row.label, row.kind, () if row.label == "stale" else tuple(row.rule_lines))
         for line, row in zip(contents.lines, rows, strict=True)
     )
     return Case(case.name, contents.rules, tuple(examples))
-
-
-def _commit(root: Path, name: str, content: bytes) -> None:
-    (root / name).write_bytes(content)
-    _git(root, "add", name)
-    _git(root, "commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--message", f"Update {name}")
-
-
-def _git(root: Path, *arguments: str) -> None:
-    identity = ("-c", "user.name=Case", "-c", "user.email=case@example.com")
-    subprocess.run(["git", *identity, *arguments], cwd=root, check=True)

@@ -58,7 +58,6 @@ PRIORS: dict[str, dict[str, float]] = {
         "ban_other_name": -0.5,
         "ban_echoed": -1.5,
         "ban_beside_remedy": -1,
-        "ban_excused": -0.5,
         "refusal_other_name": -0.5,
         "refusal_echoed": -1.5,
     },

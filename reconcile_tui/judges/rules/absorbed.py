@@ -54,13 +54,15 @@ class Cover:
 def absorbed_candidates(
     statement: Statement, matches: list[Match], clashes: list[Candidate]
 ) -> list[Candidate]:
-    if not matches or matches[0].around < _LEAST_SHARE * statement.total or statement.label:
+    if not matches or statement.label or not statement.whole:
         return []
     least = max(_LEAST_SHARE * statement.total, 0.8 * matches[0].around)
     candidates = []
     for found in matches[:3]:
         if found.around < least:
             continue
+        if statement.foreign and found.passage.claim.vocabulary != statement.weights.keys():
+            continue  # any word that differs may be a "not"
         cover = Cover(statement, found, matches)
         if sum([word.name or bool(word.amount) for word in cover.added.values()]) > 2:
             continue

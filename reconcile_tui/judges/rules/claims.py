@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from reconcile_tui.documents.items import cells
+from reconcile_tui.documents.items import LABEL, cells
 from reconcile_tui.judges.rules import values
 from reconcile_tui.judges.rules.clauses import Clause, read_clauses
 from reconcile_tui.judges.rules.lazy import lazy
@@ -33,6 +33,8 @@ _ASKING_TITLE = re.compile(r"^ask (?:first|before)|(?:requires?|needs?) (?:\w+ )
 _MISTAKE = re.compile(r"wrong|mistake|error|problem|happened|symptom|fail|^bad|^before$|^old|vulnerab", re.I)
 _BANNED_COLUMN = re.compile(r"don'?t|do not|avoid|never|^not\b|instead of|❌", re.I)
 _METADATA_COLUMN = re.compile(r"date|source|when|who|author|id|#|status", re.I)
+_ACTION = re.compile(r"^\*\*(?:action|prevention)\b", re.I | re.M)
+_SIGNPOST = re.compile(r"^\W{0,4}(?:how to apply|important|critical|rule|tip|warning|gotcha)[*_]{0,2}:", re.I)
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s")
 _DECORATION = re.compile(r"[^\w\s'.!-]|_")
 
@@ -40,7 +42,8 @@ _DECORATION = re.compile(r"[^\w\s'.!-]|_")
 class Claim:
     """One or more sentences. Everything beyond its terms is worked out only if it is compared."""
 
-    def __init__(self, sentences: list[list[Word]], *, denied: bool = False) -> None:
+    def __init__(self, sentences: list[list[Word]], *, denied: bool = False, lesson: bool = False) -> None:
+        self.lesson = lesson  # the part of a learnings entry that tells what happened
         self.sentences = sentences
         self.under_ban = denied
         self.words = sentences[0] if len(sentences) == 1 else [w for words in sentences for w in words]
@@ -234,8 +237,10 @@ def read_claims(item: Line | Rule) -> list[Claim]:
         claims = list(_commands(text, banned))
     elif item.shape == "row":
         claims = [Claim(_row(text, item.context.columns), denied=banned)]
+    elif item.shape == "entry" and _ACTION.search(text):
+        claims = list(_entry(text))
     else:
-        sentences = _sentences(read_words(text))
+        sentences = _sentences(read_words(_SIGNPOST.sub("", text)))
         claims = [Claim([words], denied=banned and not place) for place, words in enumerate(sentences)]
     return [claim for claim in claims if claim.terms]
 
@@ -247,6 +252,15 @@ def _sentences(words: list[Word]) -> Iterator[list[Word]]:
         if word.role is Role.STOP or place - start == _MOST_WORDS or place == len(words):
             yield words[start:place]
             start = place
+
+
+def _entry(text: str) -> Iterator[Claim]:
+    """Only an entry's action instructs."""
+    lesson = True
+    for line in text.split("\n"):
+        if label := LABEL.match(line):
+            lesson, line = not _ACTION.match(line), line[label.end() :]
+        yield from (Claim([words], lesson=lesson) for words in _sentences(read_words(line)))
 
 
 def _row(text: str, columns: tuple[str, ...]) -> list[list[Word]]:

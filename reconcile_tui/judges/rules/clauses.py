@@ -22,11 +22,11 @@ _STARTS_AFRESH = frozenset(
 _CLOSES_A_CONDITION = frozenset({Role.COMMA, Role.COLON, Role.ARROW, Role.THEN})
 _DENYING = frozenset({Role.NOT, Role.WITHOUT, Role.PREPOSITION, Role.WAIVED})
 _CROSSES = frozenset("❌🚫⛔✗✘")
-# "Leave it alone" forbids, though it has no "not".
-_LEAVES = frozenset({"leave", "left", "keep", "stay", "stays", "remain", "remains"})
-_AS_IT_IS = frozenset({"alone", "untouched", "unchanged", "unmodified"})
+_KEEPING = frozenset({"leave", "left", "keep", "stay", "stays", "remain", "remains"})
+_RESTRAINING = frozenset({"alone", "untouched", "unchanged", "unmodified", "out"})
 _SETS_A_SCOPE = frozenset({"in", "on", "for", "inside", "during", "under", "at"})
 _LEAVES_OUT = frozenset({"except", "apart from", "other than"})
+_END = Word(".", Role.STOP)
 _LIST_REACH = 14  # how many words ahead an "or" still makes a comma part of a list
 
 
@@ -47,20 +47,10 @@ def read_clauses(words: list[Word], *, denied: bool = False) -> list[Clause]:
     """`denied`: the sentence stands under a lead-in such as "Never:"."""
     reader = _Reader(words, denied)
     for place, word in enumerate(words):
-        if word.low in _AS_IT_IS and reader.keeps():
-            reader.clause.words = [word, *(said for said in reader.clause.words if said.low not in _LEAVES)]
-            reader.clause.denied = reader.clause.firm = True
-        elif word.low.startswith("non-") and word.terms:
-            reader.clauses.append(Clause(reader.clause.part, not reader.clause.denied, [word]))
-        elif word.low == "out" and reader.next_is(place, "of") and reader.keeps():
-            reader.clause.words = [
-                said for said in reader.clause.words if said.low not in _LEAVES
-            ]  # "keep SQL out of handlers"
-            reader.clause.denied = reader.clause.firm = True
-        elif word.role is Role.CONTENT:
-            reader.clause.words.append(word)
-            if place == reader.condition_ends:
-                reader.begin(denied=denied)
+        if word.low in _RESTRAINING and reader.restrains(place, word):
+            continue
+        if word.role is Role.CONTENT:
+            reader.add(place, word)
         elif word.role is not Role.FILLER:
             reader.take(place, word)
             if word.role in _DENYING and reader.clause.denied and not reader.clause.words:
@@ -82,6 +72,27 @@ class _Reader:
         self.clause = Clause(part, denied, firm=firm, waived=waived, aside=self.outer is not None)
         self.clauses.append(self.clause)
 
+    def add(self, place: int, word: Word) -> None:
+        if word.low.startswith("non-"):
+            self.clauses.append(Clause(self.clause.part, not self.clause.denied, [word]))
+        else:
+            self.clause.words.append(word)
+        if place == self.condition_ends:
+            self.begin(denied=self.inherited)
+
+    def restrains(self, place: int, word: Word) -> bool:
+        """Reads "leave it alone" and "keep it out of there", which forbid without a "not"."""
+        clause = self.clause
+        rest = [said for said in clause.words if said.low not in _KEEPING]
+        if len(rest) == len(clause.words) or (word.low == "out" and self.after(place).low != "of"):
+            return False
+        clause.words = [word, *rest] if word.terms else rest
+        clause.denied = clause.firm = True
+        return True
+
+    def after(self, place: int) -> Word:
+        return self.words[place + 1] if place + 1 < len(self.words) else _END
+
     def take(self, place: int, word: Word) -> None:
         role, clause = word.role, self.clause
         if role is Role.PREPOSITION:
@@ -91,8 +102,8 @@ class _Reader:
                 clause.head = clause.head or len(clause.words)
         elif role is Role.COMMA:
             self.comma(place)
-        elif word.low == ">" and clause.words and clause.words[-1].name and not self.next_is_amount(place):
-            self.begin(clause.part, denied=True)
+        elif word.low == ">" and clause.words and clause.words[-1].name and not self.after(place).amount:
+            self.begin(clause.part, denied=True)  # a preference
         elif role in _ENDS:
             if role is Role.QUESTION or (role is Role.ARROW and not clause.denied and len(self.clauses) == 1):
                 for earlier in self.clauses:
@@ -119,11 +130,7 @@ class _Reader:
             clause.gone = role is Role.GONE
             if clause.words:
                 self.begin()
-        elif (
-            role is Role.AND
-            and clause.denied
-            and any(w.low in COMMANDS for w in self.words[place + 1 : place + 2])
-        ):
+        elif role is Role.AND and clause.denied and self.after(place).low in COMMANDS:
             self.begin(denied=self.inherited)
         elif role is Role.OR and clause.denied and clause.words and not clause.head:
             self.begin(clause.part, denied=True, waived=clause.waived)
@@ -149,18 +156,9 @@ class _Reader:
 
     def ends_for_good(self, place: int) -> bool:
         """Not "logs are removed after a week", nor "remove deprecated flags"."""
-        following = self.words[place + 1 : place + 2]
-        routine = (Role.AFTER, Role.BEFORE, Role.IF, Role.CONTENT)
-        return not any(word.role in routine or word.low in ("on", "at", "from") for word in following)
-
-    def keeps(self) -> bool:
-        return any(word.low in _LEAVES for word in self.clause.words)
-
-    def next_is(self, place: int, low: str) -> bool:
-        return any(word.low == low for word in self.words[place + 1 : place + 2])
-
-    def next_is_amount(self, place: int) -> bool:
-        return any(word.amount for word in self.words[place + 1 : place + 2])
+        following = self.after(place)
+        routine = following.role in (Role.AFTER, Role.BEFORE, Role.IF, Role.CONTENT)
+        return not routine and following.low not in ("on", "at", "from")
 
     def subordinate(self, place: int, word: Word) -> None:
         opens = len(self.clauses) == 1 and not self.clause.words and not self.clause.denied
@@ -168,7 +166,7 @@ class _Reader:
             if not opens:  # else it is the keyword: "In except blocks"
                 self.begin(denied=True)
             return
-        if word.low == "so" and self.words[place - 1].role is Role.COMMA and not self.next_is(place, "that"):
+        if word.low == "so" and self.words[place - 1].role is Role.COMMA and self.after(place).low != "that":
             self.begin()  # what follows ", so" is the point, and what came before is its reason
             return
         self.begin(_SUBORDINATE[word.role])

@@ -12,6 +12,7 @@ from reconcile_tui.judges.rules.lexicon import JOINTS, Role
 from reconcile_tui.judges.rules.past import OldPassage
 from reconcile_tui.judges.rules.phrasing import quoted
 from reconcile_tui.judges.rules.rulebook import (
+    FEW_WORDS,
     WORD,
     Match,
     Passage,
@@ -29,7 +30,6 @@ Reader = Callable[[Pair], Iterable[Clash]]
 _MOST_PASSAGES = 4
 _LEAST_RANK = 0.55
 _LEAST_SHARE = 0.15
-_FEW_WORDS = 7  # in a sentence this short, an opening word of its own is another subject
 _OTHER_VALUE = "The line says {said}; the rule says {ruled}."
 _OTHER_NAME = "The rule names another {what}: {ruled}, not {said}."
 # For each kind of clash: how well it explains a verdict, where there are several, and how it is worded.
@@ -132,7 +132,7 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
     opening = [word.among(passage.around) for word in claim.content[:6] if word.term not in apart][:3] or [
         True
     ]
-    terse = max(len(statement.content), len(rule.content)) <= _FEW_WORDS
+    terse = max(len(statement.content), len(rule.content)) <= FEW_WORDS
     other_scope = _strangers(claim.scope, passage.around) and _strangers(rule.scope, statement.around)
     features = {
         "line_share": line_share,

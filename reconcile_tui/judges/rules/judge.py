@@ -43,12 +43,9 @@ def scored(candidates: Iterable[Candidate], weights: Weights) -> list[Scored]:
 def choose(candidates: Iterable[Scored]) -> Scored | None:
     """The first verdict that is likely, else the likeliest that is worth a look."""
     best: dict[Kind, Scored] = {}
-    for confidence, candidate in candidates:
-        if confidence >= WORTH_A_LOOK and (
-            candidate.kind not in best or confidence > best[candidate.kind][0]
-        ):
-            best[candidate.kind] = confidence, candidate
-    ordered = [best[kind] for kind in VERDICTS if kind in best]
+    for found in sorted(candidates, key=lambda found: -found[0]):
+        best.setdefault(found[1].kind, found)
+    ordered = [best[kind] for kind in VERDICTS if kind in best and best[kind][0] >= WORTH_A_LOOK]
     return max(ordered, key=lambda found: min(found[0], LIKELY), default=None)
 
 
@@ -67,19 +64,18 @@ class Examiner:
         old_matches = self._past.nearest(statement.weights, era)
         candidates = contradicting_candidates(statement, matches, old_matches, book)
         # The rule that retires a name shares its words with a line that still uses it, but does not say it.
-        retired = retired_candidates(statement, book)
+        retired = retired_candidates(statement, book, era)
         candidates += retired or absorbed_candidates(statement, matches, candidates)
-        candidates += stale_candidates(
-            statement, old_matches, matches, book, partial(self._past.mentions, era=era)
-        )
+        mentions = partial(self._past.mentions, era=era)
+        candidates += stale_candidates(statement, old_matches, matches, book, mentions)
         return Evidence(statement, matches, candidates)
 
     def conclude(self, evidence: Evidence, candidates: Iterable[Scored]) -> Finding | None:
         if chosen := choose(candidates):
-            return self.dated(replace(chosen[1].finding(), confidence=chosen[0]))
+            return self._dated(replace(chosen[1].finding(), confidence=chosen[0]))
         return partial_finding(evidence.statement, evidence.matches)
 
-    def dated(self, finding: Finding) -> Finding:
+    def _dated(self, finding: Finding) -> Finding:
         """With the change that made it so, and the side that should lose if the rule is the newer."""
         change, rule = finding.change, finding.rule
         if rule and not change:

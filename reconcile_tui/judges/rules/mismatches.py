@@ -31,7 +31,7 @@ def amounts(pair: Pair) -> Iterator[Clash]:
             if strength:
                 labelled = bool(mine.label) and mine.label == theirs.label
                 details = {"amount_labelled": float(labelled and not mine.unit)}
-                apart = frozenset({mine.term, theirs.term})
+                apart = mine.terms | theirs.terms
                 yield Clash("amount", strength, (mine.text,), (theirs.text,), apart, details=details)
 
 

@@ -7,10 +7,9 @@ from reconcile_tui.judges.rules.claims import Claim, terms_in
 from reconcile_tui.judges.rules.clashes import Clash, Pair, texts
 from reconcile_tui.judges.rules.clauses import Clause
 from reconcile_tui.judges.rules.lexicon import Role
-from reconcile_tui.judges.rules.rulebook import WORD, Weighted, weight_of
+from reconcile_tui.judges.rules.rulebook import FEW_WORDS, WORD, Weighted, weight_of
 from reconcile_tui.judges.rules.words import LIGHT, Word
 
-_FEW_WORDS = 7
 _EVERY = frozenset({"every", "all", "any", "each", "everything", "everywhere", "anywhere"})
 
 
@@ -19,40 +18,39 @@ def bans(pair: Pair) -> Iterator[Clash]:
     statement, claim, passage, book = pair
     rule = passage.claim
     for denial in rule.denials:
-        if denial.gone and any(word.term in book.retired for word in denial.words):
-            continue  # retired.py speaks for these
-        if denial.waived and Role.MUST not in claim.roles:
+        if not (hit := _hit(denial, rule, claim)) or _spares(denial, pair):
             continue
-        # "Never merge without a review" agrees with "a merge needs a review".
-        needed = Role.MUST in claim.roles or Role.ONLY in claim.roles
-        if needed and not claim.denials and rule.exceptions and rule.exceptions <= claim.vocabulary:
-            continue
-        if hit := _hit(denial, rule, claim):
-            # Of "edit files in vendor/" the line must say the editing, or do something of its own there.
-            head = [word for word in denial.words[: denial.head or 1] if word.term not in LIGHT]
-            other_deed = bool(head) and not any(word.among(claim.terms) for word in head)
-            if (
-                other_deed
-                and len(rule.content) <= _FEW_WORDS
-                and not (claim.verb and rule.verb)
-                and not claim.permits
-            ):
-                continue
-            strength, details = _met("ban", denial, hit, passage.weights, claim, statement.around)
-            if (
-                other_deed
-                and weight_of(passage.weights, (rule.affirmed - rule.denied) & claim.affirmed) > WORD
-            ):
-                continue  # it does what the rule says to do instead
-            if rule.exceptions & (claim.terms.keys() - claim.denied) and not claim.unasked:
-                strength /= 2
-            details["ban_echoed"] = float(statement.negative and not claim.permits)
-            remedies = (statement.names & rule.affirmed).intersection(rule.names) - rule.denied
-            details["ban_beside_remedy"] = float(any(word.name for word in hit) and bool(remedies))
-            details["ban_never_used"] = float(any(word.name and book.forbidding(word.term) for word in hit))
-            details["ban_firm"] = float(denial.firm)
-            details["ban_excused"] = float(any(word.term in passage.affirmed for word in hit))
-            yield Clash("ban", strength, claim.spelled(terms_in(hit)), texts(denial.words), details=details)
+        strength, details = _met("ban", denial, hit, passage.weights, claim, statement.around)
+        if rule.exceptions & (claim.vocabulary - claim.denied) and not claim.unasked:
+            strength /= 2
+        names = [word.term for word in hit if word.name]
+        remedies = (statement.names & rule.affirmed).intersection(rule.names) - rule.denied
+        details |= {
+            "ban_firm": float(denial.firm),
+            "ban_never_used": float(any(map(book.forbidding, names))),
+            "ban_beside_remedy": float(bool(names and remedies)),
+            "ban_echoed": float(statement.negative and not claim.permits),
+        }
+        yield Clash("ban", strength, claim.spelled(terms_in(hit)), texts(denial.words), details=details)
+
+
+def _spares(denial: Clause, pair: Pair) -> bool:
+    """The line has words of the ban, but does not go against it."""
+    claim, rule = pair.claim, pair.passage.claim
+    if denial.gone and any(word.term in pair.book.retired for word in denial.words):
+        return True  # retired.py speaks for these
+    if denial.waived and Role.MUST not in claim.roles:
+        return True
+    needed = Role.MUST in claim.roles or Role.ONLY in claim.roles
+    if needed and not claim.denials and rule.exceptions and rule.exceptions <= claim.vocabulary:
+        return True  # "a merge needs a review" agrees with "never merge without a review"
+    deed = [word for word in denial.words[: denial.head or 1] if word.term not in LIGHT]
+    if not deed or any(word.among(claim.terms) for word in deed):
+        return False
+    # Against "do not edit vendor/", a line that only names the place must do something of its own there.
+    acts = (claim.verb and rule.verb) or claim.permits
+    does_as_told = weight_of(pair.passage.weights, (rule.affirmed - rule.denied) & claim.affirmed) > WORD
+    return does_as_told or (len(rule.content) <= FEW_WORDS and not acts)
 
 
 def refusals(pair: Pair) -> Iterator[Clash]:
@@ -76,9 +74,8 @@ def refusals(pair: Pair) -> Iterator[Clash]:
 
 def _hit(denial: Clause, denier: Claim, other: Claim) -> list[Word]:
     """The denied words that the other claim affirms. In "use A for X, not B for X" only B is denied."""
-    if any(
-        word.term in other.denied and word.term not in LIGHT for word in denial.words[: denial.head or None]
-    ):
+    head = denial.words[: denial.head or None]
+    if any(word.term in other.denied and word.term not in LIGHT for word in head):
         return []  # both say no to it
     focus = [word for word in denial.words if word.term not in denier.affirmed]
     focus = focus or (denial.words if denial.firm else [])
@@ -93,9 +90,8 @@ def _met(
     """How much of a denial the other claim meets."""
     terms = terms_in(denial.words)
     met = [word for word in denial.words if word.among(other.terms)]
-    share = (
-        weight_of(weights, terms & around) / weight_of(weights, terms) + len(met) / len(denial.words)
-    ) / 2
+    by_weight = weight_of(weights, terms & around) / weight_of(weights, terms)
+    share = (by_weight + len(met) / len(denial.words)) / 2
     if subject := terms_in(denial.subject):
         share *= 0.5 + 0.5 * weight_of(weights, subject & around) / weight_of(weights, subject)
     names = [word for word in denial.words if word.name]
@@ -120,10 +116,9 @@ def extents(pair: Pair) -> Iterator[Clash]:
 
 def orders(pair: Pair) -> Iterator[Clash]:
     weights = pair.statement.weights
-    ruled = pair.passage.claim.orders if pair.claim.orders else []
     found = []
     for mine in pair.claim.orders:
-        for theirs in ruled:
+        for theirs in pair.passage.claim.orders:
             early, late = mine.earlier & theirs.later, mine.later & theirs.earlier
             kept = weight_of(weights, (mine.earlier & theirs.earlier) | (mine.later & theirs.later))
             turned = weight_of(weights, early | late)

@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from reconcile_tui.judges.rules.evidence import Candidate
+from reconcile_tui.judges.rules.past import Era
 from reconcile_tui.judges.rules.phrasing import quoted
 from reconcile_tui.judges.rules.rulebook import Passage, Rulebook
 from reconcile_tui.judges.rules.statement import Statement
@@ -14,21 +15,20 @@ _KNOWS = re.compile(
 )
 
 
-def retired_candidates(statement: Statement, book: Rulebook) -> list[Candidate]:
+def retired_candidates(statement: Statement, book: Rulebook, era: Era) -> list[Candidate]:
     """An instruction to use the name contradicts the rule. A description that rests on it is stale."""
     for name in filter(book.retired.__contains__, statement.weights):
         passage = book.retired[name]
         heirs = {term for claim in passage.near for term in claim.names if term not in book.retired}
         successor = any(_akin(name, other) for other in heirs & statement.names)
-        claims = [
-            claim for claim in statement.claims if name in claim.names and not statement.recounts(claim)
-        ]
+        claims = [claim for claim in statement.standing if name in claim.names]
         if not claims or successor or statement.elsewhere or _KNOWS.search(statement.line.text[:2000]):
             continue
         if any(name in claim.forbidden for claim in claims):
             continue
         instructs = any(claim.commands and name in claim.affirmed for claim in claims)
-        kind: Kind = "contradicting" if instructs or not statement.line.unseen else "stale"
+        since = (passage.rule.path, passage.rule.id) in era.latest
+        kind: Kind = "stale" if since and not instructs else "contradicting"
         finding = partial(_finding, kind, statement, passage, claims[0].names[name].text)
         return [Candidate(kind, passage, {"retired_name": 1.0}, finding)]
     return []

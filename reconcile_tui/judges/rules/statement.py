@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from reconcile_tui.judges.rules.claims import Claim, context_terms, read_claims, salience_of
+from reconcile_tui.judges.rules.claims import MOST_CHARACTERS, Claim, context_terms, read_claims, salience_of
 from reconcile_tui.judges.rules.lazy import lazy
 from reconcile_tui.judges.rules.lexicon import COMMANDS, FOREIGN_WORDS, IRREGULAR_PAST, Role
 from reconcile_tui.judges.rules.rulebook import Rulebook
@@ -55,7 +55,9 @@ _OPENERS = frozenset({Role.COLON, Role.BREAK, Role.COMMA, Role.AND})
 class Statement:
     def __init__(self, line: Line, book: Rulebook) -> None:
         self.line = line
-        self.claims = read_claims(line)[:_MOST_CLAIMS]
+        claims = read_claims(line)
+        self.claims = claims[:_MOST_CLAIMS]
+        self.whole = len(claims) <= _MOST_CLAIMS and len(line.text) <= MOST_CHARACTERS  # all of it was read
         self.words = [word for claim in self.claims for word in claim.words]
         self.content = [word for claim in self.claims for word in claim.content]
         self.weights = book.weigh(
@@ -104,6 +106,8 @@ class Statement:
     def story(self) -> bool:
         """It reports past events, and draws no instruction from them."""
         opens_with_one = bool(self.claims) and self.claims[0] not in self.standing
+        if opens_with_one and self.claims[0].lesson:
+            return not self.standing
         return opens_with_one and not any(_instructs(claim.words) for claim in self.standing)
 
     @lazy
@@ -116,8 +120,8 @@ class Statement:
         )
 
     def recounts(self, claim: Claim) -> bool:
-        if self.line.shape == "fence":
-            return False
+        if claim.lesson or self.line.shape == "fence":
+            return claim.lesson
         sure, likely = _past_verbs(claim.words)
         if sure + likely and self._looks_back:
             return bool(sure) or not _instructs(claim.words)

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from reconcile_tui.judges.rules.lexicon import BRANCHES, OPPOSITES, RIVALS, UNITS, Role, listed
+from reconcile_tui.judges.rules.lexicon import BRANCHES, UNITS, Role, listed
+from reconcile_tui.judges.rules.thesaurus import OPPOSITES, RIVALS
 from reconcile_tui.judges.rules.words import Word, term_of
 
 _BOUNDS = {Role.AT_LEAST: 1, Role.AT_MOST: -1}
@@ -31,6 +32,7 @@ OPPOSITE_FAMILIES = _families({"/".join(group): group for group in OPPOSITES})
 class Amount(NamedTuple):
     text: str
     term: str
+    terms: frozenset[str]  # of the number and its unit
     unit: bool  # its measure is a known unit
     value: tuple[float, ...]  # a version has several parts
     measure: str  # "time", "size", …, the term of what it counts, or ""
@@ -53,11 +55,12 @@ def amounts(words: list[Word]) -> list[Amount]:
 def _amount(words: list[Word], place: int) -> Amount | None:
     word = words[place]
     before, after = words[max(0, place - 3) : place], words[place + 1 : place + 4]
-    unit, text = word.unit, word.text
+    unit, text, terms = word.unit, word.text, frozenset({word.term})
     if not unit and after and after[0].role in (Role.CONTENT, Role.AT_LEAST) and not after[0].amount:
         unit = after[0].low if after[0].role is Role.CONTENT or after[0].low in UNITS else ""
         if unit in UNITS:
-            text = f"{text} {after.pop(0).text}"
+            written = after.pop(0)
+            text, terms = f"{text} {written.text}", terms | {written.term}
     if word.role is not Role.CONTENT and not (unit in UNITS or (unit and word.amount)):
         return None  # "one" and "an" are amounts only when they count something
     parts = (word.amount or "1").replace("-", ".").split(".")
@@ -79,7 +82,7 @@ def _amount(words: list[Word], place: int) -> Amount | None:
         near.role is Role.NOT for near in words[:place]
     ):
         bound = -1
-    return Amount(text, word.term, unit in UNITS, value, measure, label, bound)
+    return Amount(text, word.term, terms, unit in UNITS, value, measure, label, bound)
 
 
 def branches(words: list[Word]) -> list[Word]:

@@ -5,7 +5,8 @@ from collections.abc import Container
 from functools import lru_cache
 
 from reconcile_tui.judges.retrieval import stem, terms
-from reconcile_tui.judges.rules.lexicon import LIGHT_WORDS, NUMBERS, RIVALS, ROLES, SYNONYMS, UNITS, Role
+from reconcile_tui.judges.rules.lexicon import LIGHT_WORDS, NUMBERS, ROLES, UNITS, Role
+from reconcile_tui.judges.rules.thesaurus import RIVALS, SYNONYMS
 
 NAME = "`"  # opens the term of a whole identifier
 NUMBER = "#"  # opens the term of a number

@@ -1,0 +1,335 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.labelled import short_cases
+from benchmarks.rules_priors import PRIORS
+from reconcile_tui.judges.rules.fitted import fitted_weights
+from reconcile_tui.judges.rules.judge import Examiner, RulesJudge
+from reconcile_tui.judges.rules.lexicon import ROLES
+from reconcile_tui.model import Change, Context, Line, Rule
+
+
+def rule(text, name="r1", path="runbook.yaml", **fields):
+    return Rule(name, path, 1, 1, text, **fields)
+
+
+def line(text, **fields):
+    return Line("l1", "memo.md", 1, 1, text, **fields)
+
+
+def changed(was, now):
+    return Change("cl-2", now.path, "2", "changed", now.id, replace(now, text=was), now, "Policy review")
+
+
+def removed(was):
+    return Change("cl-3", "runbook.yaml", "3", "removed", "old", rule(was, "old"))
+
+
+def judged(lines, rules):
+    (ruling,) = RulesJudge().judge(lines, rules)
+    assert ruling.lines == tuple(lines)
+    return ruling.findings
+
+
+def finding(item, *rules):
+    item = line(item) if isinstance(item, str) else item
+    found = judged(
+        [item], [rule(each, f"r{n}") if isinstance(each, str) else each for n, each in enumerate(rules)]
+    )
+    return found[0] if found else None
+
+
+def verdict(item, *rules):
+    found = finding(item, *rules)
+    return found.kind if found and found.confidence >= 0.5 else "fresh"
+
+
+@pytest.mark.parametrize(
+    ("text", "ruled", "marks"),
+    [
+        ("Publish from master.", "Publish only from the stable branch.", ("master", "stable")),
+        ("Poll the feed every 5 minutes.", "Poll the feed every 30 seconds.", ("5 minutes", "30 seconds")),
+        ("We build with Ruby 3.1.", "We build with Ruby 3.10.", ("3.1", "3.10")),
+        ("Test with mocha.", "Test with vitest.", ("mocha", "vitest")),
+        ("Write reports to `out/daily`.", "Write reports to `var/daily`.", ("out/daily", "var/daily")),
+        ("Enable telemetry in previews.", "Disable telemetry in previews.", ("Enable", "Disable")),
+    ],
+)
+def test_another_value_contradicts_and_is_marked(text, ruled, marks):
+    found = finding(text, ruled)
+    assert (found.kind, found.line_marks, found.rule_marks) == ("contradicting", marks[:1], marks[1:])
+    assert found.confidence >= 0.5
+    assert all(mark in found.reason for mark in marks)
+
+
+@pytest.mark.parametrize(
+    ("text", "ruled"),
+    [
+        ("Always rewrite published history.", "Never rewrite published history."),
+        ("Never compress the archives.", "Always compress the archives."),
+        ("Reboot the node first, then drain it.", "Drain the node before rebooting it."),
+        ("No need to sign the installer.", "The installer must be signed."),
+        ("Rotate the certificates without asking.", "Ask before rotating the certificates."),
+    ],
+)
+def test_another_stance_contradicts(text, ruled):
+    assert verdict(text, ruled) == "contradicting"
+
+
+@pytest.mark.parametrize(
+    ("text", "ruled"),
+    [
+        ("Don't rewrite published history.", "Never rewrite published history."),
+        ("Poll the feed every 60 seconds.", "Poll the feed every 1 minute."),
+        ("Before a reboot, drain the node.", "Drain the node before rebooting it."),
+        ("Docs belong in the wiki folder.", "Documentation lives in the wiki directory."),
+        ("Prices are integers, no floats.", "Prices are integers. Never use floats."),
+    ],
+)
+def test_a_paraphrase_never_contradicts(text, ruled):
+    assert verdict(text, ruled) != "contradicting"
+
+
+def test_a_paraphrase_is_absorbed_by_its_own_rule():
+    found = finding(
+        "Before a reboot, drain the node.", "Label each node.", "Drain the node before rebooting it."
+    )
+    assert (found.kind, found.rule.id, found.suggested_loser) == ("absorbed", "r1", "memo")
+
+
+def test_two_rules_can_absorb_a_line_between_them():
+    found = finding(
+        "Sign the installer, and compress the archives.", "Sign the installer.", "Compress the archives."
+    )
+    assert found.kind == "absorbed"
+    assert {found.rule.id, *(other.id for other in found.also)} == {"r0", "r1"}
+
+
+def test_a_line_that_adds_something_is_fresh_and_says_what():
+    found = finding(
+        "Sign the installer before uploading; needs the dongle.", "Sign the installer before uploading."
+    )
+    assert (found.kind, found.line_marks) == ("fresh", ("dongle",))
+
+
+@pytest.mark.parametrize(
+    ("text", "ruled"),
+    [
+        ("The upload limit is 5 GB.", "The attachment limit is 2 GB."),
+        ("Use 3 shards.", "Use at most 8 shards."),
+        ("Never publish from master.", "Publish only from the stable branch."),
+        ("Archive the drafts.", "Archive the invoices."),
+        ("Last week I rewrote published history and lost a day.", "Never rewrite published history."),
+        ("2031-04-02: published from master by mistake.", "Publish only from the stable branch."),
+        ("The blog is a separate repo, tested with mocha.", "Test with vitest."),
+        ("`third_party/` holds 40 packages.", "Do not edit `third_party/`."),
+        ("Installer signing:", "Sign the installer."),
+    ],
+)
+def test_near_misses_are_fresh(text, ruled):
+    assert verdict(text, ruled) == "fresh"
+
+
+def test_a_line_on_a_removed_rule_is_stale_and_cites_the_old_wording():
+    change = removed("Purge the Varnish cache after each rollout.")
+    found = finding(line("Purging Varnish takes four minutes.", unseen=(change,)), "Sign the installer.")
+    assert (found.kind, found.rule, found.change) == ("stale", change.was, change)
+    assert "Varnish" in found.line_marks
+    assert found.confidence >= 0.5
+
+
+def test_a_line_written_after_the_removal_is_not_stale():
+    assert verdict("Purging Varnish takes four minutes.", "Sign the installer.") == "fresh"
+
+
+def test_a_rewording_makes_nothing_stale():
+    now = rule("The installer must be signed with `signtool`.")
+    change = changed("Sign the installer with `signtool`.", now)
+    assert verdict(line("`signtool` hangs when the dongle is unplugged.", unseen=(change,)), now) == "fresh"
+
+
+def test_a_rule_that_moved_makes_nothing_stale():
+    text = "Purge the Varnish cache after each rollout."
+    assert verdict(line("Purging Varnish takes four minutes.", unseen=(removed(text),)), text) == "fresh"
+
+
+def test_agreeing_with_the_part_that_changed_contradicts_and_the_newer_rule_should_win():
+    now = rule("Send crash reports to the triage board.")
+    change = changed("Send crash reports to the shared mailbox.", now)
+    found = finding(line("Send crash reports to the shared mailbox.", unseen=(change,)), now)
+    assert (found.kind, found.change, found.suggested_loser) == ("contradicting", change, "memo")
+    assert found.cause == "cl-2: Policy review"
+
+
+def test_no_loser_is_suggested_where_the_line_may_be_the_newer_truth():
+    assert finding("Test with mocha.", "Test with vitest.").suggested_loser is None
+
+
+def test_a_second_runbook_that_agrees_does_not_hide_the_contradiction():
+    now = rule("Install packages with `pnpm install`.")
+    text = "Install packages with `yarn install`."
+    found = finding(line(text, unseen=(changed(text, now),)), rule(text, path="CLAUDE.md"), now)
+    assert (found.kind, found.rule) == ("contradicting", now)
+
+
+def test_a_retired_name_is_one_cause():
+    now = rule("`SITE_TIER` is gone; use `DEPLOY_TIER`.")
+    unseen = (changed("Choose the tier with `SITE_TIER`.", now),)
+    texts = ("Set `SITE_TIER=gold` for demos.", "An empty `SITE_TIER` means bronze.")
+    found = judged([line(text, unseen=unseen) for text in texts], [now])
+    assert [each.kind for each in found] == ["contradicting", "stale"]
+    assert found[0].cause == found[1].cause
+    assert verdict(line("`SITE_TIER` was renamed, so grep for it.", unseen=unseen), now) != "contradicting"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"context": Context(lead_in="**Never:**")},
+        {"context": Context(headings=("Things to avoid",))},
+        {"context": Context(parents=("Don't:",))},
+    ],
+)
+def test_a_lead_in_turns_a_line_or_a_rule_into_a_ban(fields):
+    text = "Rewrite published history"
+    assert verdict(line(text, **fields), "Never rewrite published history.") == "absorbed"
+    assert verdict(text, rule(text, **fields)) == "contradicting"
+
+
+def test_a_cross_is_a_ban():
+    assert verdict("❌ Rewrite published history", "Never rewrite published history.") == "absorbed"
+
+
+def test_a_table_row_is_not_judged_by_its_mistake():
+    context = Context(columns=("Date", "What went wrong", "Do instead"))
+    assert (
+        verdict(
+            line("2031-03-02 | Test with mocha | Test with vitest", shape="row", context=context),
+            "Test with vitest.",
+        )
+        == "absorbed"
+    )
+    assert (
+        verdict(
+            line("2031-03-02 | Test with vitest | Test with mocha", shape="row", context=context),
+            "Test with vitest.",
+        )
+        == "contradicting"
+    )
+
+
+def test_only_the_action_of_a_learnings_entry_can_contradict():
+    entry = "**Learning:** The old suites use mocha.\n**Action:** {}"
+    assert verdict(line(entry.format("Port them one by one."), shape="entry"), "Use vitest.") == "fresh"
+    assert verdict(line(entry.format("Use mocha."), shape="entry"), "Use vitest.") == "contradicting"
+
+
+def test_a_command_in_a_fence_absorbs_a_line():
+    fence = rule("make docs  # build the manual\nmake audit  # scan the dependencies", shape="fence")
+    assert verdict("Scan the dependencies with `make audit`.", fence) == "absorbed"
+
+
+@pytest.mark.parametrize("text", ["Ne jamais utiliser mocha pour les tests.", "テストに mocha を使わない。"])
+def test_a_denial_in_another_language_is_not_read_as_an_order(text):
+    assert verdict(text, "Test with vitest, never mocha.") == "fresh"
+
+
+def test_in_another_language_only_the_same_words_are_absorbed():
+    text = "本番環境のデータベースを直接変更する。"
+    assert verdict(text, text) == "absorbed"
+    assert verdict("本番環境のデータベースを直接変更しない。", text) == "fresh"
+
+
+@pytest.mark.parametrize("filler", ["Sign the installer. ", "a", "`", "never (", "9.", "a/b-", "漢"])
+def test_a_huge_line_is_never_absorbed_on_its_beginning(filler):
+    text = "Sign the installer. " + filler * (1_000_000 // len(filler))
+    assert verdict(text, "Sign the installer.", text) != "absorbed"
+
+
+def test_an_empty_runbook_or_line_gives_nothing():
+    assert finding("Sign the installer.") is None
+    assert finding("…", "Sign the installer.", "---") is None
+
+
+def everything():
+    cases = list(short_cases())
+    rules = [replace(each, id=f"{case.name}-{each.id}") for case in cases for each in case.rules]
+    return [example.line for case in cases for example in case.examples], rules
+
+
+def test_a_verdict_does_not_depend_on_other_lines():
+    lines, rules = everything()
+    some = Random(1).sample(lines, 120)
+    assert set(judged(some, rules)) == {found for found in judged(lines, rules) if found.line in some}
+
+
+def test_verdicts_do_not_depend_on_hash_order():
+    script = (
+        "from benchmarks.labelled import short_cases; from reconcile_tui.judges.rules.judge import RulesJudge\n"
+        "for case in short_cases(): print(*RulesJudge().judge([e.line for e in case.examples], case.rules))"
+    )
+    outputs = {
+        subprocess.check_output(
+            [sys.executable, "-X", "utf8", "-c", script],
+            env=os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        for seed in ("1", "2")
+    }
+    assert len(outputs) == 1
+
+
+def test_every_feature_has_a_prior_and_a_weight():
+    lines, rules = everything()
+    examiner = Examiner(rules)
+    used = {
+        (c.kind, name) for item in lines for c in examiner.examine(item).candidates for name in c.features
+    }
+    assert used <= {(kind, name) for kind in PRIORS for name in PRIORS[kind]}
+    assert {kind: set(names) for kind, names in fitted_weights().items()} == {
+        k: set(v) for k, v in PRIORS.items()
+    }
+
+
+WORDS = st.sampled_from(sorted(ROLES)) | st.sampled_from(
+    [
+        "deploy",
+        "main",
+        "branch",
+        "npm",
+        "pnpm",
+        "5",
+        "30s",
+        "3.9",
+        "`a/b.c`",
+        "`A_B`",
+        "keep",
+        "alone",
+        "non-root",
+        "ask",
+        "manual",
+        "generated",
+        "\n",
+        "#",
+    ]
+)
+TEXTS = st.lists(WORDS, max_size=10).map(" ".join)
+SHAPES = st.sampled_from(["bullet", "row", "fence", "entry"])
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(TEXTS, TEXTS, TEXTS, TEXTS, SHAPES, SHAPES)
+def test_any_jumble_of_words_gives_a_well_formed_finding(shared, text, ruled, was, shape, rule_shape):
+    now = rule(f"{shared} {ruled}", shape=rule_shape)
+    item = line(f"{text} {shared}", shape=shape, unseen=(changed(f"{shared} {was}", now),))
+    for found in judged([item], [now]):
+        assert 0.25 <= found.confidence <= 1
+        assert found.rule == now
+        assert found.change in (None, *item.unseen)
+        assert "  " not in found.reason and " ," not in found.reason and " ." not in found.reason
