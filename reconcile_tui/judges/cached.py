@@ -6,8 +6,7 @@ from pathlib import Path
 
 from reconcile_tui.documents.text import digest
 from reconcile_tui.judges.base import Ruling
-from reconcile_tui.judges.second_process import shared_rows
-from reconcile_tui.judges.verdict_rows import finding_from
+from reconcile_tui.judges.verdict_rows import finding_from, shared_rows
 from reconcile_tui.model import Line, Rule
 from reconcile_tui.workspace.cache import memoised
 

@@ -1,9 +1,24 @@
 """The rules judge's verdicts as JSON, which a cache can hold and a second process can hand back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 from reconcile_tui.model import Finding, Line, Rule
+from reconcile_tui.workspace import second_process
 from reconcile_tui.workspace.rows import Row, as_row, rule_from
+
+_FEWEST_SHARED = 1000  # with fewer lines, a second process costs about as much as it saves
+_ITS_SHARE = 0.47  # it starts later
+
+
+def shared_rows(lines: Sequence[Line], rules: Sequence[Rule]) -> Generator[Row | None, None, None]:
+    """As `judged_rows`, on two cores where that pays."""
+    if len(lines) < _FEWEST_SHARED or not second_process.has_second_core():
+        yield from judged_rows(lines, rules)
+        return
+    split = len(lines) - int(len(lines) * _ITS_SHARE)
+    with second_process.started(judged_rows, lines[split:], rules) as its_rows:
+        yield from judged_rows(lines[:split], rules)
+        yield from its_rows() or judged_rows(lines[split:], rules)
 
 
 def judged_rows(lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[Row | None]:

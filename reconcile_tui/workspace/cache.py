@@ -22,15 +22,8 @@ _CHECKSUM_LENGTH = 32
 
 def read_cache(kind: str, key: str, basis: str = "") -> Any:
     """The JSON value that was stored under `key` on the same `basis`, or None."""
-    file = _file(kind, key)
-    with suppress(OSError, ValueError):
-        data = file.read_bytes()
-        checksum, body = data[:_CHECKSUM_LENGTH], data[_CHECKSUM_LENGTH:]
-        if checksum == _checksum(file, basis, body):
-            with suppress(OSError):
-                os.utime(file)
-            return json.loads(body)
-    return None
+    body = _body(_file(kind, key), basis)
+    return body and json.loads(body)
 
 
 def write_cache(kind: str, key: str, value: Any, basis: str = "") -> None:
@@ -50,11 +43,19 @@ def write_cache(kind: str, key: str, value: Any, basis: str = "") -> None:
 
 def derived(kind: str, key: str, source: str, compute: Callable[[], Any]) -> Any:
     """What `compute` makes of `source`, as JSON. Only the latest result is kept under `key`."""
-    basis = digest(edition(), source, length=64)
+    basis = _basis(source)
     value = read_cache(kind, key, basis)
     if value is None:
         write_cache(kind, key, value := compute(), basis)
     return value
+
+
+def was_derived(kind: str, key: str, source: str) -> bool:
+    return _body(_file(kind, key), _basis(source)) is not None
+
+
+def _basis(source: str) -> str:
+    return digest(edition(), source, length=64)
 
 
 class Remember:
@@ -91,6 +92,17 @@ def memoised(kind: str, key: str) -> Iterator[Remember]:
 
 def _file(kind: str, key: str) -> Path:
     return cache_folder() / kind / digest(__version__, key, length=32)
+
+
+def _body(file: Path, basis: str) -> bytes | None:
+    with suppress(OSError):
+        data = file.read_bytes()
+        checksum, body = data[:_CHECKSUM_LENGTH], data[_CHECKSUM_LENGTH:]
+        if checksum == _checksum(file, basis, body):
+            with suppress(OSError):
+                os.utime(file)
+            return body
+    return None
 
 
 def _checksum(file: Path, basis: str, body: bytes) -> bytes:

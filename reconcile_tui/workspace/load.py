@@ -12,7 +12,7 @@ from reconcile_tui.workspace.discovery import binds
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.history import History, Step, read_history
 from reconcile_tui.workspace.origins import Origins
-from reconcile_tui.workspace.readings import Note, declared_runbook, notes_in
+from reconcile_tui.workspace.readings import Note, declared_runbook, notes_in, reading_ahead
 from reconcile_tui.workspace.revisions import read_revisions
 from reconcile_tui.workspace.timeline import Timeline
 from reconcile_tui.workspace.workspace import Workspace
@@ -32,6 +32,15 @@ def load(workspace: Workspace, *, at: str | None = None, overlay: Overlay | None
         if git and not source.private and (name := git.relative(source.file))
     }
     documents = _read_documents(workspace, names, at, overlay or {})
+    on_disk = [memo for memo in found.memos if not at and memo.path not in (overlay or {})]
+    with reading_ahead(on_disk, documents):
+        return _contents(workspace, documents, names, at)
+
+
+def _contents(
+    workspace: Workspace, documents: Mapping[str, Document], names: Mapping[str, str], at: str | None
+) -> Contents:
+    git, found = workspace.git, workspace.found
     declared = [declared_runbook(s, documents[s.path].text) for s in found.runbooks if s.path in documents]
     memos = [memo for memo in found.memos if memo.path in documents]
     texts = {name: documents[path].text for path, name in names.items() if path in documents}

@@ -1,5 +1,7 @@
 """What a file's own text says, with secrets masked. A file is parsed again only when it has changed."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -7,10 +9,15 @@ from reconcile_tui.documents.markdown import refuse_conflict_markers
 from reconcile_tui.documents.memo import identify, masked_context, read_items, wording_key
 from reconcile_tui.documents.runbook_reading import read_runbook
 from reconcile_tui.documents.secrets import find_secrets, mask
+from reconcile_tui.documents.text import Document
 from reconcile_tui.model import Context, Runbook, Shape, Source, Stamp
-from reconcile_tui.workspace.cache import derived
+from reconcile_tui.workspace import second_process
+from reconcile_tui.workspace.cache import derived, was_derived
+from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.origins import Traces, traces_of
 from reconcile_tui.workspace.rows import Row, as_row, context_from, runbook_from, stamp_from
+
+_FEWEST_READ_AHEAD = 300_000  # characters
 
 
 class Note(NamedTuple):
@@ -43,6 +50,25 @@ def notes_in(memo: Source, text: str) -> list[Note]:
         Note(contexts[place], tuple([stamp and stamp_from(stamp) for stamp in stamps]), *rest)
         for place, stamps, *rest in rows
     ]
+
+
+def reading_ahead(
+    memos: Sequence[Source], documents: Mapping[str, Document]
+) -> AbstractContextManager[object]:
+    """Within the block a second process fills the cache, from the last memo back, if there is much to read."""
+
+    def is_much(some: Sequence[Source]) -> bool:
+        return sum(len(documents[memo.path].text) for memo in some) >= _FEWEST_READ_AHEAD
+
+    if is_much(memos) and second_process.has_second_core():
+        unread = [memo for memo in memos if not was_derived("memos", _key(memo), documents[memo.path].text)]
+        if len(unread) > 1 and is_much(unread):
+            return second_process.started(_read_from_disk, unread[::-1])
+    return nullcontext()
+
+
+def _read_from_disk(memos: Sequence[Source]) -> Iterator[int]:
+    return (len(notes_in(memo, read_document(memo.path, memo.file).text)) for memo in memos)
 
 
 def _key(source: Source) -> str:

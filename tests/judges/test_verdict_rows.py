@@ -3,8 +3,10 @@ import sys
 
 import pytest
 
-from reconcile_tui.judges import second_process
+from reconcile_tui.judges import verdict_rows
+from reconcile_tui.judges.rules.judge import RulesJudge
 from reconcile_tui.judges.verdict_rows import judged_rows
+from reconcile_tui.workspace import second_process
 from reconcile_tui.workspace.load import load
 from reconcile_tui.workspace.workspace import open_workspace
 
@@ -15,15 +17,16 @@ def share(game, monkeypatch):
     contents = load(open_workspace(game.root))
     expected = json.dumps(list(judged_rows(contents.lines, contents.rules)))
     own = []
-    monkeypatch.setattr(second_process, "_is_worth_it", lambda lines: True)
+    monkeypatch.setattr(second_process, "has_second_core", lambda: True)
+    monkeypatch.setattr(verdict_rows, "_FEWEST_SHARED", 0)
+    judge = RulesJudge.judge
     monkeypatch.setattr(
-        second_process, "judged_rows", lambda lines, rules: own.extend(lines) or judged_rows(lines, rules)
+        RulesJudge, "judge", lambda self, lines, rules: own.extend(lines) or judge(self, lines, rules)
     )
 
     def run():
         assert (
-            json.dumps(list(second_process.shared_rows(contents.lines[::-1], contents.rules))[::-1])
-            == expected
+            json.dumps(list(verdict_rows.shared_rows(contents.lines[::-1], contents.rules))[::-1]) == expected
         )
         return len(own)
 
