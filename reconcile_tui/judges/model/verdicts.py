@@ -22,9 +22,10 @@ from reconcile_tui.model import Finding, Kind
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by benchmarks/fit_model.py
 
-# A pair takes a fifth of a second, so these two decide how long the judge takes.
-_WORTH_READING = 0.05
+# A pair takes a fifth of a second, so these decide how long the judge takes.
+_WORTH_READING = 0.07
 _MOST_LEADS = 2  # of one line
+_RUNNER_UP = 0.25  # the least share of the best lead's promise
 _MOST_MARKS = 4
 _QUOTE_WIDTH = 110
 
@@ -63,7 +64,8 @@ def _worth_reading(brief: Brief, weights: Weights) -> list[Lead]:
         for lead in brief.leads
     ]
     places = sorted(range(len(promise)), key=lambda place: -promise[place])[:_MOST_LEADS]
-    return [brief.leads[place] for place in places if promise[place] >= _WORTH_READING]
+    least = max(_WORTH_READING, _RUNNER_UP * max(promise, default=0.0))
+    return [brief.leads[place] for place in places if promise[place] >= least]
 
 
 def follow_up(briefs: Sequence[Brief], weights: Weights, read: Read) -> list[list[Lead]]:
