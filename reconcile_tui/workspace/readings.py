@@ -5,11 +5,13 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
+from reconcile_tui.documents.items import Item
+from reconcile_tui.documents.lines import line_end, line_start
 from reconcile_tui.documents.markdown import refuse_conflict_markers
 from reconcile_tui.documents.memo import identify, masked_context, read_items, wording_key
 from reconcile_tui.documents.runbook_reading import read_runbook
-from reconcile_tui.documents.secrets import find_secrets, mask
-from reconcile_tui.documents.text import Document
+from reconcile_tui.documents.secrets import find_secrets, known_by_context, mask
+from reconcile_tui.documents.text import Document, digest, line_at
 from reconcile_tui.model import Context, Runbook, Shape, Source, Stamp
 from reconcile_tui.workspace import second_process
 from reconcile_tui.workspace.cache import derived, was_derived
@@ -18,6 +20,8 @@ from reconcile_tui.workspace.origins import Traces, traces_of
 from reconcile_tui.workspace.rows import Row, as_row, context_from, runbook_from, stamp_from
 
 _FEWEST_READ_AHEAD = 300_000  # characters
+
+_SHORTEST_SECRET = 12
 
 
 class Note(NamedTuple):
@@ -34,6 +38,7 @@ class Note(NamedTuple):
     key: str
     secret: str | None
     traces: Traces
+    loose: bool = False
 
 
 def declared_runbook(source: Source, text: str) -> Runbook:
@@ -55,7 +60,7 @@ def notes_in(memo: Source, text: str) -> list[Note]:
 def reading_ahead(
     memos: Sequence[Source], documents: Mapping[str, Document]
 ) -> AbstractContextManager[object]:
-    """Within the block a second process fills the cache, from the last memo back, if there is much to read."""
+    """If there is much to read, a second process fills the cache meanwhile, from the last memo back."""
 
     def is_much(some: Sequence[Source]) -> bool:
         return sum(len(documents[memo.path].text) for memo in some) >= _FEWEST_READ_AHEAD
@@ -79,9 +84,9 @@ def _read_memo(path: str, text: str) -> tuple[list[Row], list[Row]]:
     refuse_conflict_markers(path, text)
     items = read_items(path, text)
     contexts: dict[Context, int] = {}
-    rows = []
+    rows, known = [], known_by_context(text)
     for item, identity in zip(items, identify(path, items), strict=True):
-        secrets = find_secrets(" ".join((item.text, *item.comments)))
+        secrets = find_secrets(" ".join((item.text, *item.comments)), known)
         rows.append(
             [
                 contexts.setdefault(item.context, len(contexts)),
@@ -89,11 +94,30 @@ def _read_memo(path: str, text: str) -> tuple[list[Row], list[Row]]:
                 *identity,
                 item.line,
                 item.end_line,
-                mask(item.text) if secrets else item.text,
+                mask(item.text, known) if secrets else item.text,
                 item.shape,
                 wording_key(item.text),
                 secrets[0].kind if secrets else None,
                 traces_of(text[item.body_start : item.body_end]),
             ]
         )
-    return [as_row(masked_context(context)) for context in contexts], rows
+    if loose := list(_loose_secrets(path, text, items)):
+        place = contexts.setdefault(Context(), len(contexts))
+        rows = sorted([*rows, *([place, [], *row] for row in loose)], key=lambda row: row[4])
+    return [as_row(masked_context(context, known)) for context in contexts], rows
+
+
+def _loose_secrets(path: str, text: str, items: list[Item]) -> Iterator[Row]:
+    """A line outside every item is a memo line only if it holds a secret."""
+    gaps = zip(
+        [0, *(item.end for item in items)], [*(item.body_start for item in items), len(text)], strict=True
+    )
+    seen = set()
+    for start, end in gaps:
+        for secret in find_secrets(text[start:end]) if end - start > _SHORTEST_SECRET else ():
+            first, last = line_start(text, start + secret.start), line_end(text, start + secret.end - 1)
+            raw, number = text[first:last].strip(), line_at(text, first)
+            if (key := wording_key(raw)) not in seen:
+                seen.add(key)
+                place = [digest(path, "loose", key, length=12), 1, number, line_at(text, last - 1)]
+                yield [*place, mask(raw), "paragraph", key, secret.kind, traces_of(raw), True]
