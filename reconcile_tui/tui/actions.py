@@ -134,11 +134,10 @@ FINDER = (
 OPENING = tuple(action._replace(bar=1) for action in MAIN if action.name in ("init", "reload", "quit"))
 
 
-def bindings(actions: Iterable[Action], *, typing: bool = False) -> list[BindingType]:
-    """Keys that are typed ahead act in order: at once, or once the text before them is in its field."""
+def bindings(actions: Iterable[Action]) -> list[BindingType]:
+    """With priority, keys that are typed ahead act in order, each on the screen that the last one left."""
     return [
-        Binding(",".join(one.keys.split()), f"act('{one.name}')", one.label, priority=not typing)
-        for one in actions
+        Binding(",".join(one.keys.split()), f"act('{one.name}')", one.label, priority=True) for one in actions
     ]
 
 

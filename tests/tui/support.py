@@ -4,6 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from textual.events import Key
 from textual.pilot import Pilot
 
 from reconcile_tui.judges.base import Ruling
@@ -87,6 +88,7 @@ VERDICTS = {
     STAGING: ("contradicting", "deploy", 0.3, "Both speak of releases.", {}),
     LOGS: ("fresh", "logs", 0.9, "It repeats a rule, and adds to it.", {"line_marks": ("cold bucket",)}),
 }  # fmt: skip
+_NAMES = {"/": "slash", "?": "question_mark", " ": "space", ".": "full_stop"}
 
 
 @dataclass
@@ -119,7 +121,7 @@ class Driver:
     async def until(self, holds):
         async with asyncio.timeout(60):
             while not holds():
-                await self.pilot.pause(0.01)
+                await self.pilot.pause(0.03)
 
     async def settle(self, *, judge=True):
         def idle():
@@ -128,18 +130,29 @@ class Driver:
             busy = any(not one.is_finished and (judge or one.group != "judge") for one in self.app.workers)
             return not self.app.is_running or not (opening or busy)
 
-        for _ in range(2):  # what one worker ends with can start the next
-            await self.pilot.pause()
+        await self._drain()
+        while not idle():  # what one worker ends with can start the next
             await self.until(idle)
-        await self.pilot.pause()
+            await self._drain()
+
+    async def _drain(self):
+        """A key, its action and the layout after it each take a round of messages. No clock is waited for."""
+        for _ in range(4):
+            if self.app.is_running:
+                await self.pilot.pause(0)
+
+    def _send(self, key):
+        self.app.post_message(Key(_NAMES.get(key, key), key if len(key) == 1 else None))
 
     async def press(self, *keys, judge=True):
         for key in keys:
-            await self.pilot.press(key)
+            self._send(key)
             await self.settle(judge=judge)
 
-    async def write(self, text):
-        await self.pilot.press(*text)
+    async def write(self, keys):
+        """All at once, as a fast typist does."""
+        for key in keys:
+            self._send(key)
         await self.settle()
 
     @property

@@ -46,6 +46,18 @@ async def test_a_pass_with_every_outcome_is_one_commit(project):
     assert project.run("verify").code == 0 and not saved(project)
 
 
+async def test_keys_that_are_typed_ahead_act_in_order(project):
+    async with driving(project) as app:
+        await app.write(
+            ["r", "m", "ctrl+l", *"Twise", "backspace", "backspace", *"ce.", "tab", *"Flaky.", "enter", "n"]
+        )
+    assert [(one.lost, one.rule_text, one.text) for one in saved(project).values()] == [
+        ("memo", None, None),
+        ("runbook", "Twice.", "Flaky."),
+        ("none", None, None),
+    ]
+
+
 async def test_escape_never_decides(project):
     before = project.state()
     async with driving(project) as app:
@@ -127,6 +139,19 @@ async def test_the_editor_refuses_wording_that_cannot_stand_and_keeps_what_was_t
     assert not saved(project)
 
 
+async def test_wording_that_does_not_fit_its_place_is_refused_in_the_editor(repo, judges):
+    repo.commit(
+        {"AGENTS.md": "| tool | use |\n| --- | --- |\n| ruff | lint |\n", "memo.md": "- Ruff formats too.\n"}
+    )
+    async with driving(repo) as app:
+        await app.press("2", "p", "enter", "m", "ctrl+l")
+        await app.write([*"No cells", "enter"])
+        assert "That cannot be written" in app.text and not saved(repo)
+        await app.write(["ctrl+l", *"ruff | all", "enter"])
+        await app.press("a", "enter")
+    assert repo.read("AGENTS.md").endswith("| ruff | all |\n")
+
+
 async def test_a_fresh_line_is_set_against_any_rule_and_that_resumes(project):
     async with driving(project) as app:
         await app.press("2", "G", "p")
@@ -183,6 +208,12 @@ async def test_a_reason_joins_a_decision_and_dropping_it_asks_first(project):
         assert saved(project)[DEPLOY].reason == "Old habit"
         await app.press("enter")
     assert not saved(project)
+
+
+async def test_a_rule_that_another_decision_changes_says_so(project):
+    async with driving(project) as app:
+        await app.press("b", "ctrl+l", "enter", "3")
+        assert "Another of your decisions removes this rule" in app.text
 
 
 async def test_the_mouse_moves_decides_and_applies(project):

@@ -78,6 +78,7 @@ async def test_the_preview_shows_skips_and_warnings_and_a_skipped_decision_stays
         await app.press("a")
         assert "the line has changed or gone" in app.text and "earlier uncommitted edits" in app.text
         await app.press("enter")
+        assert "Recorded block" in app.text and "Skipped on both sides" in app.text
     assert RETRIES not in project.read("memo.md") and list(saved(project)) == [DEPLOY]
 
 

@@ -99,7 +99,7 @@ def _page(findings: list[Finding], lost: Side, fix: bool, width: int) -> list[Te
             "You confirm that these lines are still true after the changes below. Their stamps move forward."
         )
     else:
-        said = f"They share one cause: {findings[0].cause}"
+        said = f"They share one cause: “{findings[0].cause}”"
     lines: list[Text] = []
     for one in findings:
         place: Text = [(f"{one.line.path}:{one.line.line}  ", "muted")]

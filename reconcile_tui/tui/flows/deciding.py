@@ -8,6 +8,7 @@ from reconcile_tui.documents.text import plural, shorten
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Finding, Side
 from reconcile_tui.operations.decisions import choices, decide, promotion_target, suggested_rule_text
+from reconcile_tui.operations.garbage_pass.plan import plan_pass
 from reconcile_tui.tui.actions import Offer, key_of, off
 from reconcile_tui.tui.pages.evidence import decision_rows
 from reconcile_tui.tui.pages.words import outcome, unwrapped, word_diff
@@ -41,6 +42,10 @@ class Deciding:
         earlier = self.review.decisions.get(case.id)
         reason = earlier.reason if earlier else self.review.reasons.get(case.id, "")
         decision = decide(self.review.report, finding, lost, text=text, rule_text=rule_text, reason=reason)
+        if (text or rule_text) and (skipped := plan_pass(self.review.contents, [decision]).skipped):
+            raise ReconcileError(
+                f"that cannot be written: {skipped[0].why}"
+            )  # better said now, while the editor is open
         self.session.decide(decision)
         self.review.reasons.pop(case.id, None)
         self.screen.decisions_changed()
@@ -78,6 +83,8 @@ class Deciding:
         promoting = lost == "runbook" and not line.in_runbook
         start = suggested_rule_text(finding, contents) if promoting else was
         start = unwrapped(line) if start == line.text else start
+        if was and rule and rule.shape in ("row", "fence") and rule.shape != line.shape:
+            start = was  # the line's words would not fit in its place
         trimmed = ""
         if (earlier := self.review.decisions.get(case.id)) and earlier.lost == lost:
             start, trimmed = earlier.rule_text or "", earlier.text or ""

@@ -1,14 +1,14 @@
 """The keys that write: apply, revert, push and init. And quitting, which warns of what is not safe yet."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from reconcile_tui.chain.blocks import SHORT
 from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.model import Decision
 from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
+from reconcile_tui.operations.garbage_pass.plan import Plan
 from reconcile_tui.operations.init import init
 from reconcile_tui.operations.persistence import Persistence, persistence
 from reconcile_tui.operations.revert import revert
@@ -74,21 +74,25 @@ class Recording:
             return Prepared(
                 draw,
                 f"apply {plural(count, 'decision')}",
-                lambda: self._apply([unit.decision for unit in preview.plan.units]),
+                lambda: self._apply(preview.plan),
             )
 
         return self.screen.app.push_screen(PendingDialog("Preview", "Working out the diff…", prepare, _KEPT))
 
-    def _apply(self, decisions: Sequence[Decision]) -> object:
-        app = self.screen.app
+    def _apply(self, shown: Plan) -> object:
+        """Only what the preview showed."""
+        app, decisions = self.screen.app, [unit.decision for unit in shown.units]
         try:
             applied = with_terminal(app, "applying the pass", lambda: apply_pass(self.workspace, decisions))
         except ReconcileError as error:
             self._failure = error
             return app.push_screen(Dialog("The pass was not applied", failure_page(error, _KEPT)))
+        plan = replace(applied.plan, skipped=[*shown.skipped, *applied.plan.skipped])
         self.session.forget(*(unit.decision.finding for unit in applied.plan.units))
         self.screen.decisions_changed()
-        return self._summarise("The pass is applied", lambda width: summary_page(applied, width))
+        return self._summarise(
+            "The pass is applied", lambda width: summary_page(replace(applied, plan=plan), width)
+        )
 
     def _summarise(self, title: str, draw: Draw) -> object:
         self.screen.visit.wrote = True

@@ -214,7 +214,7 @@ class Evidence:
                 rows += prose(choice.effect, width, effect, lead)
         if (count := len(self.review.with_same_cause(self.case))) > 1 and self.case.tier != "behind":
             lead = [("R N ", "key"), (f"all {count}".ljust(column - 2), "strong")]
-            rows += prose(f"They share one cause: {self.finding.cause}", width, "muted", lead)
+            rows += prose(f"They share one cause: “{self.finding.cause}”", width, "muted", lead)
         return rows
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
 from textual import events
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import TextArea
@@ -26,14 +26,17 @@ class Field(NamedTuple):
 
 
 class _Area(TextArea):
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "enter":
-            event.prevent_default()  # it confirms, and adds no line
+    async def on_key(self, event: events.Key) -> None:
+        """Left to bubble, a Backspace would act after the letters that were typed behind it."""
+        for binding in Binding.make_bindings(TextArea.BINDINGS):
+            if binding.key == event.key:
+                event.prevent_default().stop()
+                await self.run_action(binding.action)
 
 
 class Editor(Box):
     ACTIONS = EDITOR
-    BINDINGS: ClassVar[list[BindingType]] = bindings(EDITOR, typing=True)
+    BINDINGS: ClassVar[list[BindingType]] = bindings(EDITOR)
     DEFAULT_CSS = """
     Editor TextArea, Editor TextArea:focus {
         height: auto; min-height: 3; padding: 0 1; scrollbar-size-vertical: 1;

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 class Finder(Box, Generic[T]):
     ACTIONS = FINDER
-    BINDINGS: ClassVar[list[BindingType]] = bindings(FINDER, typing=True)
+    BINDINGS: ClassVar[list[BindingType]] = bindings(FINDER)
     DEFAULT_CSS = """
     Finder > Vertical { height: 100%; max-height: 34; }
     Finder Input, Finder Input:focus {
@@ -86,9 +86,6 @@ class Finder(Box, Generic[T]):
     def _moved(self) -> None:
         row = self.rows.current
         self._page.show(lambda width: [] if row is None else self._detail(row, width)[:4])
-
-    def on_input_submitted(self) -> None:
-        self.do_accept()
 
     def offer_accept(self) -> Offer:
         return Offer(self._verb)

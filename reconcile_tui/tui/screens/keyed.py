@@ -1,5 +1,6 @@
 """A screen that is driven by the table of actions, with a status line and a key bar."""
 
+import asyncio
 from collections.abc import Sequence
 from inspect import isawaitable
 from typing import Any, ClassVar
@@ -42,6 +43,10 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
     async def action_act(self, name: str) -> None:
         if self.app.screen is not self:  # a click that a key overtook
             return
+        if field := self.focused:  # let the text that was typed before this key arrive
+            arrived = asyncio.Event()
+            if field.call_later(arrived.set):
+                await arrived.wait()
         action = next(action for action in self.ACTIONS if action.name == name)
         choice = self.offer(action)
         self.say("" if choice.available else choice.effect, "warn")

@@ -24,6 +24,10 @@ _DECIDED = ("picked", "gone")
 
 class FindingsTab(Tab[Row]):
     NAME = "findings"
+    DEFAULT_CSS = """
+    FindingsTab.bare > Rows { display: none; }
+    FindingsTab.bare > Page { padding: 1 2; }
+    """
     _strays: Sequence[Case | Decision] = ()
 
     def build(self) -> list[Row | Title]:
@@ -93,7 +97,7 @@ class FindingsTab(Tab[Row]):
 
     def rebuild(self) -> None:
         super().rebuild()
-        self.rows.display = len(self.rows.rows) > 1
+        self.set_class(len(self.rows.rows) == 1, "bare")
 
     def redraw(self) -> None:
         if sorted(self.review.strays(), key=_group, reverse=True) != self._strays:
@@ -122,6 +126,9 @@ class FindingsTab(Tab[Row]):
             and row.tier == tier
             and not (row.id in review.decisions or row.id in review.skipped)
         )
+
+    def offer_open(self) -> Offer | None:
+        return off("There is no more to show of this row.") if self.rows.current == "end" else None
 
     def offer_skip(self) -> Offer | None:
         return None if self.case() else off("There is no finding here to skip.")
