@@ -22,7 +22,7 @@ from reconcile_tui.judges.rules.evidence import Evidence
 from reconcile_tui.judges.rules.judge import LIKELY, Examiner, scored
 from reconcile_tui.model import VERDICTS, Finding
 
-PULL = 0.5  # how hard a weight is drawn towards its prior
+PULL = 1.0  # how hard a weight is drawn towards its prior
 FRESH_CARE = 1.25  # a false alarm costs more than a miss
 UNLABELLED_CARE = {"contradicting": 0.6, "absorbed": 0.1, "stale": 0.2}
 SHORT_CARE = 2.0  # the plain cases that anyone tries first must come out right

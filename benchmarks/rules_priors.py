@@ -107,7 +107,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "swapped": -3,
         # What they share has left the rule, or the whole runbook
         "lost": 2,
-        "identifier": 0.5,
+        "gone_identifier": 1,
         "gone": 2,
         "gone_around": 1,
         "dropped_topic": 2.5,

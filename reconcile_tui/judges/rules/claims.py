@@ -14,6 +14,7 @@ from reconcile_tui.judges.rules.words import LIGHT, Word, read_code, read_words,
 from reconcile_tui.model import Context, Line, Rule
 
 MOST_CHARACTERS = 6000  # of one item; the rest is not read, which bounds the time that it can take
+FEW_WORDS = 7  # in a sentence this short, every word counts
 _MOST_WORDS = 90  # of one claim
 
 _APPROVAL = frozenset(map(term_of, ("ask", "review", "discuss", "instruct")))
@@ -154,7 +155,7 @@ class Claim:
 
     def swapped(self, other: "Claim", ignored: frozenset[str] = frozenset()) -> bool:
         """They are one sentence but for a noun: "the API timeout is…", "the login timeout is…"."""
-        if abs(len(self.content) - len(other.content)) > 3 or len(self.vocabulary - other.vocabulary) > 8:
+        if max(len(self.content), len(other.content)) > FEW_WORDS:
             return False
         mine = self._outline(other, ignored)
         return mine.count("") == 1 < len(mine) + bool(ignored) and mine == other._outline(self, ignored)

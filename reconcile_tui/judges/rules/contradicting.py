@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from reconcile_tui.judges.rules import mismatches, polarity
-from reconcile_tui.judges.rules.claims import Claim
+from reconcile_tui.judges.rules.claims import FEW_WORDS, Claim
 from reconcile_tui.judges.rules.clashes import Clash, Pair
 from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.fitted import Features
@@ -12,7 +12,6 @@ from reconcile_tui.judges.rules.lexicon import JOINTS, Role
 from reconcile_tui.judges.rules.past import OldPassage
 from reconcile_tui.judges.rules.phrasing import quoted
 from reconcile_tui.judges.rules.rulebook import (
-    FEW_WORDS,
     WORD,
     Match,
     Passage,
@@ -140,7 +139,7 @@ def _features(pair: Pair, clashes: list[Clash]) -> Features:
         "shared": saturated(shared),
         "opening": sum(opening) / len(opening),
         "other_opening": float(terse and bool(apart) and not opening[0] and not claim.verb),
-        "other_subject": float(terse and claim.swapped(rule, apart)),
+        "other_subject": float(claim.swapped(rule, apart)),
         "other_scope": float(terse and other_scope),
         "permits": float(claim.permits),
         "line_commands": float(claim.commands or bool(claim.verb)),

@@ -14,7 +14,6 @@ from reconcile_tui.model import Rule
 # Whole numbers, so that a sum is the same in any order and on any machine. A rare word weighs 100.
 Weighted = dict[str, int]
 WORD = 100
-FEW_WORDS = 7  # in a sentence this short, every word counts
 
 _RARITY = (10, 10, 9, 8, 7, 7, 6, 6, 6, 5, 5, 5, 5, 5, 5, 4)  # by how many rules hold a term
 _USUAL_SIZE = 120  # in a longer runbook, counts are scaled down to this many rules

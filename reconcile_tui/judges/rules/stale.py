@@ -55,12 +55,13 @@ def _features(
     subject = next((word for word in statement.content if word.term not in LIGHT), statement.content[0])
     opens = subject.among(lost)
     few = len(book.rules) <= _FEW_RULES
+    identifier = any(term[0] == NAME for term in gone)
     commas = sum([word.role is Role.COMMA for word in claim.words])
     return {
         "shared": saturated(found.shared),
         "around": saturated(found.around - found.shared),
         "swapped": float(any(own.swapped(claim) for own in statement.claims)),
-        "one_word": float(len(met) <= 1),
+        "one_word": float(len(met) <= 1 and not identifier),
         "subject": float(opens),
         "subject_among_few": float(few and opens and subject.among(claim.affirmed)),
         "restates": float(
@@ -71,7 +72,7 @@ def _features(
         "gone_around": saturated(weight_of(weights, old.around.intersection(weights) - book.terms)),
         "gone_name": float(not (gone & statement.names).isdisjoint(claim.names)),
         "gone_pairs": min(2, len((statement.pairs & claim.pairs) - book.pairs)) / 2,
-        "identifier": float(any(term[0] == NAME for term in lost)),
+        "gone_identifier": float(identifier),
         "cites_a_rule": float(statement.cites_a_rule),
         "listing": float(3 * commas > len(claim.content) > 3),
         "long_line": excess(len(statement.content)),

@@ -23,7 +23,8 @@ _ELSEWHERE = re.compile(
     r"(?:repo|repos|repository|project|checkout|fork|codebase|clone)"
     r"|over there|outside (?:of )?(?:this|the) \w*(?:repo|project|tree|workspace)|unlike (?:this|here)"
     r"|nothing to do with (?:this|us)|that repo|user's (?:old|older|own|other|separate|personal)"
-    r"|not (?:this|our) (?:repo|project|one)|my (?:own|scratch|personal|throwaway)|throwaway|unrelated to)\b"
+    r"|not (?:this|our) (?:repo|project|one)|unrelated to"
+    r"|my (?:own|scratch|personal|throwaway) (?:\w+ )?(?:branch|machine|laptop|vm|script|sandbox|copy)\w*)\b"
 )
 _HISTORY_TITLE = re.compile(
     r"(?i)\b(?:history|changelog|completed|done|recent changes|incidents?|timeline)\b"
@@ -183,7 +184,7 @@ def _past_verbs(words: list[Word]) -> tuple[int, int]:
     sure = likely = 0
     conditional = False
     for place, word in enumerate(words):
-        if word.role is Role.IF:
+        if word.role in (Role.IF, Role.UNLESS):
             conditional = True
         elif word.role is Role.QUESTION:
             sure = likely = 0

@@ -272,7 +272,8 @@ def test_a_verdict_does_not_depend_on_other_lines():
 
 def test_verdicts_do_not_depend_on_hash_order():
     script = (
-        "from benchmarks.labelled import short_cases; from reconcile_tui.judges.rules.judge import RulesJudge\n"
+        "from benchmarks.labelled import short_cases\n"
+        "from reconcile_tui.judges.rules.judge import RulesJudge\n"
         "for case in short_cases(): print(*RulesJudge().judge([e.line for e in case.examples], case.rules))"
     )
     outputs = {
