@@ -168,6 +168,7 @@ class Line:
     origin: Commit | None = None  # where it first appeared
     secret: str | None = None  # what kind of credential it holds
     twins: int = 1  # how many lines share its path, context and text
+    loose: bool = False  # no item, but a heading, a comment or front matter that holds a secret
     in_runbook: bool = False  # a rule that stands in for a line, in a finding about the runbook
     # Runbook changes made after its stamp, oldest first. Lines of the same age share one tuple.
     unseen: tuple[Change, ...] = field(default=(), compare=False, repr=False)
@@ -224,6 +225,7 @@ class Patch:
     after: str
     above: str
     below: str
+    secrets: tuple[str, ...] = ()  # values in `before` that only the rest of the file gives away
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ def stored_edit(seq: int, patch: Patch) -> Meta:
 
 
 def _masked_between(patch: Patch, text: str) -> str:
-    for start, end, _ in reversed(find_secrets(patch.above + text + patch.below)):
+    for start, end, _ in reversed(find_secrets(patch.above + text + patch.below, patch.secrets)):
         start, end = max(start - len(patch.above), 0), min(end - len(patch.above), len(text))
         if start < end:
             text = text[:start] + MASK + text[end:]

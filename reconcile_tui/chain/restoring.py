@@ -47,11 +47,12 @@ def deeds(unit: int, fields: Fields) -> Iterator[tuple[str, Deed]]:
         texts = [text_of(edit, name) for name in ("path", "before", "after", "above", "below")]
         if None in texts or not all(type(edit.get(name)) is int for name in ("seq", "offset")):
             raise ReconcileError("this block holds an edit that cannot be read.", "Undo it by hand.")
-        patch = Patch(edit["path"], max(edit["offset"], 0), *map(str, texts[1:]))
+        path, before, after, above, below = map(str, texts)
+        patch = Patch(path, max(edit["offset"], 0), before, after, above, below)
         edits.setdefault(patch.path, []).append((edit["seq"], patch))
     for side in ("rule", "line"):
         part = part_of(fields, side)
-        path = text_of(part, "path")
+        path = text_of(part, "path") or ""
         changed = side == "line" or part.get("before") != part.get("after")
         # These kinds record what someone else wrote or removed. Otherwise no edits means no change.
         witnessed = fields.get("kind") in ("signal", "unrecorded") and part.get("before") != part.get("after")
@@ -115,7 +116,8 @@ def _with_newlines_of(text: str, patch: Patch) -> Patch:
     if anchored in text or "\n" not in text or newline_of(text) == newline_of(anchored + patch.before):
         return patch
     parts = (patch.before, patch.after, patch.above, patch.below)
-    return Patch(patch.path, patch.offset, *(with_lf(part).replace("\n", newline_of(text)) for part in parts))
+    before, after, above, below = (with_lf(part).replace("\n", newline_of(text)) for part in parts)
+    return Patch(patch.path, patch.offset, before, after, above, below)
 
 
 def _wordings(path: str, text: str, is_rule: bool) -> Counter[str]:

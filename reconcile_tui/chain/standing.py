@@ -1,17 +1,17 @@
 """What the chain says today: which lines were kept, and which lines and rules were ended."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from reconcile_tui.chain.blocks import SHORT, is_intact
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
-from reconcile_tui.chain.likeness import stems
 from reconcile_tui.chain.order import parents, story_order
 from reconcile_tui.chain.store import Run, runs
 from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.text import digest
+from reconcile_tui.judges.likeness import stems
 from reconcile_tui.model import Block, Checked
 from reconcile_tui.workspace.cache import derived
 
@@ -42,6 +42,7 @@ class Standing:
     endings: tuple[Ending, ...] = ()  # oldest first
     # The place in the story at which a decision last wrote or kept each wording, by "side:key".
     approved: Mapping[str, int] = field(default_factory=dict)
+    damaged: int = 0  # blocks that have no say, because they are unreadable or edited
 
 
 class _Row(NamedTuple):
@@ -61,17 +62,21 @@ def standing_of(folders: Sequence[Path]) -> Standing:
     if not (found := [run for folder in folders for run in runs(folder)]):
         return Standing()
     state = digest(*(run.key + run.state for run in found), length=32)
-    kept, checked, endings, approved = derived("chain-standing", str(folders[0]), state, lambda: _fold(found))
+    kept, checked, endings, approved, damaged = derived(
+        "chain-standing", str(folders[0]), state, lambda: _fold(found)
+    )
     checks = {key: Checked(*fields) for key, fields in checked.items()}
-    return Standing(frozenset(kept), checks, tuple(map(Ending._make, endings)), approved)
+    return Standing(frozenset(kept), checks, tuple(map(Ending._make, endings)), approved, damaged)
 
 
-def _fold(found: Iterable[Run]) -> list[Any]:
+def _fold(found: Sequence[Run]) -> list[Any]:
     """A block that was reverted has no say, nor has one that was edited until that is accepted."""
     rows = [_Row._make(row) for run in found for row in run.summary("chain-facts", _rows)]
     accepted = {row.accepts for row in rows if row.intact}
     rows = [rows[place] for place in story_order([row[:3] for row in rows])]
     rows = [row for row in rows if row.intact or row.name in accepted]
+    heard = {row.name for row in rows} | accepted
+    damaged = sum(entry.name[:-5][-SHORT:] not in heard for run in found for entry in run.entries)
     undone = reverted([(row.name, row.ref, row.reverts) for row in rows if row.reverts])
     kept: dict[str, tuple[str, int]] = {}  # a keep key, to the key of its wording and its place
     checked, approved, endings = {}, {}, []
@@ -92,7 +97,7 @@ def _fold(found: Iterable[Run]) -> list[Any]:
     # A keep does not outlive its line, which may have lost to a finding of another kind.
     gone = {ending.key: ending.place for ending in endings if not ending.survivors}
     keeps = [key for key, (wording, place) in kept.items() if gone.get(wording, -1) <= place]
-    return [keeps, checked, endings, approved]
+    return [keeps, checked, endings, approved, damaged]
 
 
 def reverted(links: Sequence[tuple[str, str | None, Sequence[str]]]) -> set[str]:

@@ -15,6 +15,7 @@ _OWN_LINE = re.compile(LABEL.pattern + r"|[•❌✅🚫⛔]|\|.*\|$")
 _ENDS_IN_STAMP = re.compile(r"\[\s*rb\s[^\[\]]*\]\s*(?:-->)?$|<!--\s*rb\s[^<>]*-->$", re.IGNORECASE)
 _INTRODUCES = re.compile(r"[:：][*_]{0,2}$|^\*\*[^*]{1,60}\*\*$")
 _EXPLAINS = re.compile(r"\*\*(?:why|how to apply)\b", re.IGNORECASE)
+_LINK_DEFINITION = re.compile(r"""\s*\[[^\]^]+\]:\s*(?=\S*[/.#]\w)\S+(?:\s+["'(].*)?\s*""")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -146,6 +147,8 @@ class _SectionReader:
             self.items.append(item._replace(closed=not leaf.unclosed))
 
     def add_text(self, leaf: Leaf) -> None:
+        if all(map(_LINK_DEFINITION.fullmatch, leaf.content.split("\n"))) and not leaf.bullets:
+            return
         opening = leaf.content.partition("\n")[0].strip()
         if len(opening) > 1 and opening[0] == opening[-1] == "|":  # a table that goes on after a gap
             self.add_row(leaf)

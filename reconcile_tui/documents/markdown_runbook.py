@@ -10,7 +10,7 @@ from reconcile_tui.documents.items import Heading, Item
 from reconcile_tui.documents.markdown import Placed, front_matter, outline, refuse_conflict_markers, sections
 from reconcile_tui.documents.markdown_changelog import Changelog, find_changelog
 from reconcile_tui.documents.memo import masked_context
-from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.secrets import known_by_context, mask
 from reconcile_tui.documents.slugs import slug, with_unique_ids
 from reconcile_tui.model import Rule
 
@@ -83,7 +83,7 @@ def read_markdown(path: str, text: str) -> MarkdownRunbook:
     headings = tuple(
         heading for heading in found.headings if not (changelog and changelog.holds(heading.start))
     )
-    return MarkdownRunbook(with_unique_ids([_rule(path, item) for item in items]), items, headings, changelog)
+    return MarkdownRunbook(_rules(path, items, text), items, headings, changelog)
 
 
 def differing_markdown_rules(path: str, old: str, new: str) -> tuple[list[Rule], list[Rule]]:
@@ -93,8 +93,9 @@ def differing_markdown_rules(path: str, old: str, new: str) -> tuple[list[Rule],
 
     def rules(text: str, placed: list[Placed]) -> list[Rule]:
         changelog = find_changelog(placed, declared=find_version(text) is not None)
-        items = outline(part for part in placed if (part.text, part.section.trail) in differing).items
-        return list(with_unique_ids([_rule(path, item) for item in _rule_items(items, changelog)]))
+        parts = [part for part in placed if (part.text, part.section.trail) in differing]
+        items = _rule_items(outline(parts).items, changelog)
+        return list(_rules(path, items, "".join(part.text for part in parts)))
 
     return rules(old, versions[0]), rules(new, versions[1])
 
@@ -106,9 +107,16 @@ def _rule_items(items: Iterable[Item], changelog: Changelog | None) -> Iterator[
             yield item
 
 
-def _rule(path: str, item: Item) -> Rule:
-    text = _masked(item.text if item.shape == "fence" else _unescaped(item.text))
-    return Rule(slug(text), path, item.line, item.end_line, text, masked_context(item.context), item.shape)
+def _rules(path: str, items: Iterable[Item], source: str) -> tuple[Rule, ...]:
+    known = known_by_context(source)
+    return with_unique_ids([_rule(path, item, known) for item in items])
+
+
+def _rule(path: str, item: Item, known: tuple[str, ...]) -> Rule:
+    text = _masked(item.text if item.shape == "fence" else _unescaped(item.text), known)
+    return Rule(
+        slug(text), path, item.line, item.end_line, text, masked_context(item.context, known), item.shape
+    )
 
 
 _masked = lru_cache(maxsize=16384)(mask)

@@ -60,10 +60,10 @@ def _context_key(context: Context) -> str:
 
 
 @lru_cache(maxsize=4096)
-def masked_context(context: Context) -> Context:
+def masked_context(context: Context, known: tuple[str, ...] = ()) -> Context:
     return Context(
-        tuple(map(mask, context.headings)),
-        mask(context.lead_in),
-        tuple(map(mask, context.parents)),
+        tuple(mask(heading, known) for heading in context.headings),
+        mask(context.lead_in, known),
+        tuple(mask(parent, known) for parent in context.parents),
         tuple(map(mask, context.columns)),
     )

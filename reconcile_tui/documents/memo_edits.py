@@ -9,6 +9,7 @@ from reconcile_tui.documents.items import Item, cells
 from reconcile_tui.documents.markdown import read_outline
 from reconcile_tui.documents.memo import read_items
 from reconcile_tui.documents.retirement import family, margin, removals
+from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.splice import Splice, spliced
 from reconcile_tui.documents.stamps import format_stamp
 from reconcile_tui.documents.text import newline_of, with_lf
@@ -115,7 +116,7 @@ def _reworded(text: str, item: Item, wording: str, stamps: tuple[Stamp, ...] | N
         parts.append(_formatted(item, stamps))
     else:
         parts += [text[written.start : written.end] for written in inside]
-    return [Splice(item.body_start, item.body_end, " ".join((*parts, *item.comments))), *after]
+    return [Splice(item.body_start, item.body_end, " ".join((*parts, *map(mask, item.comments)))), *after]
 
 
 def _formatted(item: Item, stamps: Sequence[Stamp]) -> str:

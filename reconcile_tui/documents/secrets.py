@@ -1,13 +1,15 @@
 """Find credentials in text, and mask them."""
 
 import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 MASK = "[redacted]"
 
 _SHAPES = {
     "private key": r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,8}-----"
-    r"(?:(?:[^-]|-(?!----)){0,20000}+-----END [A-Z ]{0,40}-----|(?:\s+[A-Za-z0-9+/=]{20,})+)"
+    r"(?:(?:[^-]|-(?!----)){0,20000}+-----END [A-Z ]{0,40}-----|(?:\s+(?:[A-Za-z0-9+/=]{20,}|[\w-]+: \S+))+)"
     r"|AGE-SECRET-KEY-1[A-Z0-9]{50,}",
     "AWS key": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",
@@ -30,6 +32,20 @@ _NAMED = re.compile(
         (?P<quote>["'`]?)(?P<value>[^\s"'`,;|]{6,})""",
     re.IGNORECASE | re.VERBOSE,
 )
+_IN_COMMAND = re.compile(
+    r"""(?:curl\b[^\n]{0,200}?\s(?:-u|--user)[ =]?["']?[\w.@-]{1,60}:|sshpass[ ]-p[ ]?
+        |redis-cli\b[^\n]{0,100}?\s-a[ ]
+        |(?:mysql\w*|mariadb)\b[^\n]{0,200}?\s-p)["']?([^\s"'`]{6,200})""",
+    re.VERBOSE,
+)
+# A label on one line and its value on another: a table's column, or a bullet under a bullet.
+_LABEL = r"(?:[Pp]ass(?:word|phrase)|PASSWORD|[Ss]ecret|[Tt]oken|(?:API|[Aa]pi)[ _][Kk]ey)"
+_LABEL_ABOVE = re.compile(
+    rf"{_LABEL}[*: ]{{0,40}}(?:(?P<column>\|)|\r?\n[ \t]{{1,40}}[-*+] `?(?P<child>[^\s`]{{6,200}})`?(?![^\r\n]))"
+)
+_ROW = re.compile(r"[^\r\n]*\|[^\r\n]*(?:\r?\n|\Z)")
+_RULE_ROW = re.compile(r"[^\r\n]{0,1000}\r?\n[ \t|:]*-[ \t|:-]*\r?\n")
+_KEY_PART = re.compile(r"[A-Za-z0-9+/=]{16,}")
 # Stand-ins, references to where the value lives, and code.
 _NOT_A_VALUE = re.compile(
     r"^[$<{%\[(~/.@*-]|[(<{]|\.\.\.|…|xxx|\*\*\*|://|example|your|changeme|placeholder|redacted|dummy|fake"
@@ -49,11 +65,17 @@ class Secret(NamedTuple):
     kind: str
 
 
-def find_secrets(text: str) -> list[Secret]:
-    """The credentials in `text`, in order and without overlap."""
+def find_secrets(text: str, known: Sequence[str] = ()) -> list[Secret]:
+    """The credentials in `text`, in order and without overlap. `known` comes from `known_by_context`."""
     found = [Secret(*match.span(), _KINDS[(match.lastindex or 1) - 1]) for match in _KNOWN.finditer(text)]
     found += [Secret(*match.span(1), "password") for match in _IN_URL.finditer(text) if _is_a_value(match[1])]
     found += filter(None, map(_named_secret, _NAMED.finditer(text)))
+    found += [
+        Secret(*match.span(1), "password") for match in _IN_COMMAND.finditer(text) if _is_mixed(match[1])
+    ]
+    found += _under_labels(text)
+    for value in (value for value in known if value in text):
+        found += [Secret(*match.span(), "secret") for match in re.finditer(re.escape(value), text)]
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
         if merged and secret.start < merged[-1].end:
@@ -63,9 +85,39 @@ def find_secrets(text: str) -> list[Secret]:
     return merged
 
 
-def may_span_lines(text: str) -> bool:
-    """Every credential but a private key lies within one line."""
-    return "-----BEGIN " in text
+@lru_cache(maxsize=4)
+def known_by_context(text: str) -> tuple[str, ...]:
+    """Values in a whole file that only another line gives away, for masking a part of that file."""
+    values = [text[secret.start : secret.end] for secret in _under_labels(text)]
+    if "PRIVATE KEY" in text:
+        keys = (match[1] for match in _KNOWN.finditer(text) if match[1])
+        values += (part for key in keys for part in _KEY_PART.findall(key))
+    return tuple(dict.fromkeys(values))
+
+
+def _under_labels(text: str) -> Iterator[Secret]:
+    for label in _LABEL_ABOVE.finditer(text) if "\n" in text else ():
+        if label["child"] and _is_mixed(label["child"]):
+            yield Secret(*label.span("child"), "password")
+        elif label["column"] and (rule := _RULE_ROW.match(text, label.end())):
+            left = text[max(0, label.start() - 1000) : label.start()].rpartition("\n")[2]
+            yield from _in_column(text, rule.end(), left.count("|"))
+
+
+def _in_column(text: str, offset: int, column: int) -> Iterator[Secret]:
+    while row := _ROW.match(text, offset):
+        cells = row.group().split("|")
+        value = cells[column].strip().strip("`*") if column < len(cells) else ""
+        if " " not in value and len(value) >= 6 and _is_mixed(value):
+            start = text.index(value, offset + sum(len(cell) + 1 for cell in cells[:column]))
+            yield Secret(start, start + len(value), "password")
+        offset = row.end()
+
+
+def _is_mixed(value: str) -> bool:
+    """Letters with digits or signs, and not a name."""
+    mixed = re.search(r"[A-Za-z]", value) and re.search(r"[\d!#$%&^+]", value)
+    return bool(mixed and _is_a_value(value) and not _VARIABLE.fullmatch(value))
 
 
 def _is_a_value(text: str) -> bool:
@@ -80,7 +132,7 @@ def _named_secret(match: re.Match[str]) -> Secret | None:
         return None
     is_password = match["name"].lower().lstrip("_").startswith(("pass", "pwd"))
     assigned = match["link"] != " "
-    mixed = bool(re.search(r"[A-Za-z]", value) and re.search(r"[\d!#$%&^+]", value))
+    mixed = _is_mixed(value)
     if is_password and assigned:
         likely = mixed or "=" in match["link"] or (":" in match["link"] and bool(match["quote"]))
     elif is_password:
@@ -91,9 +143,9 @@ def _named_secret(match: re.Match[str]) -> Secret | None:
     return Secret(start, start + len(value), "password" if is_password else "token") if likely else None
 
 
-def mask(text: str) -> str:
+def mask(text: str, known: Sequence[str] = ()) -> str:
     pieces, done = [], 0
-    for secret in find_secrets(text):
+    for secret in find_secrets(text, known):
         pieces += [text[done : secret.start], MASK]
         done = secret.end
     return "".join(pieces) + text[done:] if pieces else text

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from reconcile_tui.documents.secrets import find_secrets, may_span_lines
+from reconcile_tui.documents.secrets import find_secrets, known_by_context
 from reconcile_tui.model import Patch
 
 _ANCHOR_LENGTH = 120
@@ -29,28 +29,27 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
 
 def patch(path: str, text: str, splices: Iterable[Splice]) -> tuple[str, list[Patch]]:
     """Apply the splices, last first. Each patch describes the text as it was right after it."""
-    patches = []
+    patches, known = [], known_by_context(text)
     for start, end, new in sorted(splices, key=lambda splice: splice[:2])[::-1]:
-        if text[start:end] != new:
-            patches.append(Patch(path, start, text[start:end], new, _above(text, start), _below(text, end)))
+        if (old := text[start:end]) != new:
+            anchors = _above(text, start, known), _below(text, end, known)
+            patches.append(Patch(path, start, old, new, *anchors, tuple(one for one in known if one in old)))
             text = text[:start] + new + text[end:]
     return text, patches
 
 
-def _above(text: str, offset: int) -> str:
+def _above(text: str, offset: int, known: Sequence[str]) -> str:
     window = text[max(0, offset - _SEARCH_WINDOW) : offset]
-    if not may_span_lines(window):
-        window = window[window.rfind("\n", 0, -_ANCHOR_LENGTH) + 1 :]
+    window = window[window.rfind("\n", 0, -_ANCHOR_LENGTH) + 1 :]
     # Anchors are stored, so they stop short of any secret.
-    safe = max((secret.end for secret in find_secrets(window)), default=0)
+    safe = max((secret.end for secret in find_secrets(window, known)), default=0)
     return _one_line(window[safe:][::-1])[::-1]
 
 
-def _below(text: str, offset: int) -> str:
+def _below(text: str, offset: int, known: Sequence[str]) -> str:
     window = text[offset : offset + _SEARCH_WINDOW]
-    if not may_span_lines(window):
-        window = window[:_ANCHOR_LENGTH] + window[_ANCHOR_LENGTH:].partition("\n")[0]
-    safe = min((secret.start for secret in find_secrets(window)), default=len(window))
+    window = window[:_ANCHOR_LENGTH] + window[_ANCHOR_LENGTH:].partition("\n")[0]
+    safe = min((secret.start for secret in find_secrets(window, known)), default=len(window))
     return _one_line(window[:safe])
 
 

@@ -47,6 +47,8 @@ def split_wording(raw: str) -> Wording:
             stamps.append(WrittenStamp(*token.span(), _parse(token["hidden"]), hidden=True))
         elif token.start() in at_edge:
             stamp = _parse(token["open"]) if token["close"] else None
+            if stamp is None and raw[token.start() - 1 : token.start()].isalnum():  # an index, as in ring[rb]
+                continue
             stamps.append(WrittenStamp(*token.span(), stamp, hidden=False))
         else:
             continue

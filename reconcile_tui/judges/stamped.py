@@ -1,9 +1,10 @@
 """What stamps and the changelog alone prove, whichever judge is asked."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from reconcile_tui.judges.base import cause_of
-from reconcile_tui.judges.retrieval import terms
+from reconcile_tui.judges.likeness import is_rewording
 from reconcile_tui.model import Change, Finding, Line, Rule
 
 
@@ -17,14 +18,29 @@ def stale_by_stamp(line: Line, rules: Mapping[tuple[str, str], Rule], known: set
         if changes:
             change = changes[-1]
             today = rules.get((change.path, name))
-            fate = "changed" if today else "removed"
-            reason = f"Its stamp names #{name}, which was {fate} in {change.version}."
+            reason = f"Its stamp names {_fate(change, rules)}."
             rule = today or change.was
             return Finding("stale", line, reason, 0.95, rule, "memo", change=change, cause=cause_of(change))
         if name not in known:
             reason = f"Its stamp names #{name}, which the runbook no longer has in that wording."
             return Finding("stale", line, reason, 0.8, suggested_loser="memo", cause=f"#{name}")
     return None
+
+
+def with_other_changes(finding: Finding, rules: Mapping[tuple[str, str], Rule]) -> Finding:
+    """A keep moves the stamp past every rule that it names, so the reviewer must be told of them all."""
+    line, cited = finding.line, finding.rule.id if finding.rule else None
+    named = (change for change in line.unseen if change.rule in line.leans_on and change.rule != cited)
+    latest = {change.rule: change for change in named if _alters(change)} if line.leans_on else {}
+    told = "".join(f" Its stamp also names {_fate(change, rules)}." for change in latest.values())
+    return replace(finding, reason=finding.reason + told) if told else finding
+
+
+def _fate(change: Change, rules: Mapping[tuple[str, str], Rule]) -> str:
+    """An unnamed rule's slug follows its wording, so today's is not the one in the stamp."""
+    today = rules.get((change.path, change.rule or ""))
+    name = "a rule" if today and not today.named else f"#{change.rule},"
+    return f"{name} which was {'changed' if today else 'removed'} in {change.version}"
 
 
 def absorbed_by_entry(line: Line, change: Change, rules: Mapping[tuple[str, str], Rule]) -> Finding | None:
@@ -39,6 +55,6 @@ def absorbed_by_entry(line: Line, change: Change, rules: Mapping[tuple[str, str]
 def _alters(change: Change) -> bool:
     if change.kind != "changed":
         return change.kind == "removed"
-    return change.logged or not (
-        change.was and change.now and terms(change.was.text) == terms(change.now.text)
-    )
+    if change.logged or not (change.was and change.now):
+        return True
+    return not is_rewording(change.was.text, change.now.text, kept=1)

@@ -7,6 +7,7 @@ from reconcile_tui.chain.blocks import FILE_NAME
 from reconcile_tui.chain.order import in_order
 from reconcile_tui.chain.standing import Standing, standing_of
 from reconcile_tui.chain.store import block_files, blocks_in
+from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Block
 from reconcile_tui.workspace.places import CHAIN, chain_folder, private_folder
@@ -37,6 +38,15 @@ def read_blocks(workspace: Workspace, *, private: bool = False) -> list[Block]:
 
 def standing(workspace: Workspace) -> Standing:
     return standing_of(chain_folders(workspace))
+
+
+def damage_warnings(decided: Standing) -> list[str]:
+    files = plural(decided.damaged, "damaged file")
+    return (
+        [f"The chain has {files}, whose decisions do not count. Run `reconcile verify`."]
+        if decided.damaged
+        else []
+    )
 
 
 def find_block(blocks: Sequence[Block], name: str) -> Block:

@@ -15,9 +15,9 @@ from reconcile_tui.judges.base import Ruling
 from reconcile_tui.judges.choose import Progress, choose_judge
 from reconcile_tui.judges.hygiene.findings import hygiene_findings
 from reconcile_tui.judges.hygiene.versioning import versioning_findings
-from reconcile_tui.judges.stamped import absorbed_by_entry, stale_by_stamp
+from reconcile_tui.judges.stamped import absorbed_by_entry, stale_by_stamp, with_other_changes
 from reconcile_tui.model import FINDING_KINDS, VERDICTS, Finding, Line
-from reconcile_tui.operations.blocks import standing
+from reconcile_tui.operations.blocks import damage_warnings, standing
 from reconcile_tui.workspace.contents import Contents
 from reconcile_tui.workspace.load import load
 from reconcile_tui.workspace.workspace import Workspace
@@ -78,7 +78,7 @@ class Check:
     def report(self, judge: str, rulings: Iterable[Ruling]) -> Report:
         """Where two rulings cover a line, the later stands."""
         ruled: dict[str, Finding] = {}
-        warnings = list(self.contents.warnings)
+        warnings = [*self.contents.warnings, *damage_warnings(self.standing)]
         for ruling in rulings:
             for line in ruling.lines:
                 ruled.pop(line.id, None)
@@ -96,6 +96,7 @@ class Check:
                 verdicts[key] = replace(proven, judge=judge)
             elif given.kind == proven.kind:
                 verdicts[key] = replace(given, confidence=max(given.confidence, proven.confidence))
+            verdicts[key] = with_other_changes(verdicts[key], self.contents.rules_by_id)
         kept: list[Finding] = []
         sure: list[Finding] = []
         doubtful: list[Finding] = []

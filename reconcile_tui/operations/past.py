@@ -10,10 +10,10 @@ from typing import Literal
 
 from reconcile_tui.chain.blocks import FILE_NAME, SHORT
 from reconcile_tui.chain.fields import part_of, parts_of, text_of
-from reconcile_tui.chain.likeness import Wordings, is_rewording
 from reconcile_tui.chain.standing import reverted, targets
 from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.secrets import mask
+from reconcile_tui.judges.likeness import Wordings, is_rewording
 from reconcile_tui.model import Block, Commit, Line
 from reconcile_tui.workspace.chain_history import touches
 from reconcile_tui.workspace.contents import Contents

@@ -26,7 +26,7 @@ def preflight(draft: Draft, *, include: Sequence[Source] = ()) -> list[str]:
     warnings = []
     for change, committed in zip(changes, _committed(git, changes), strict=True):
         if change.after:
-            _refuse_new_secret(change.after, committed)
+            _refuse_new_secret(change.after, change.before, committed)
         if change.before and with_lf(change.before.text) != with_lf(committed):
             warnings.append(
                 f"{change.source.path} has earlier uncommitted edits, which go into the commit too."
@@ -49,12 +49,14 @@ def _committed(git: Git, changes: Sequence[FileChange]) -> list[str]:
     return texts
 
 
-def _refuse_new_secret(document: Document, committed: str) -> None:
+def _refuse_new_secret(document: Document, on_disk: Document | None, committed: str) -> None:
     for secret in find_secrets(document.text):
-        if with_lf(document.text[secret.start : secret.end]) not in with_lf(committed):
+        value = document.text[secret.start : secret.end]
+        if with_lf(value) not in with_lf(committed):
+            shown = on_disk.text if on_disk and value in on_disk.text else document.text
             raise ReconcileError(
                 f"this line holds a secret ({secret.kind}) that is not in git, and must not go in.",
                 "Retire or rewrite the line, then retry.",
                 path=document.path,
-                line=line_at(document.text, secret.start),
+                line=line_at(shown, shown.index(value)),
             )

@@ -21,6 +21,7 @@ from reconcile_tui.operations.blocks import chain_folders, find_block, read_bloc
 from reconcile_tui.operations.log import reverted_blocks
 from reconcile_tui.operations.record import Recorded, edits_json, preflight, record
 from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.workspace.former import new_name
 from reconcile_tui.workspace.transaction import FileChangedError, locked
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -75,7 +76,7 @@ class _Plan:
             for path, deed in deeds(place, unit):
                 by_path[path].append(deed)
         for path, done in by_path.items():
-            self._restore(path, done)
+            self._restore(self._name_today(path), done)
         self.meta["decisions"] = [one for one in self._decisions if one["line"] or one["rule"]]
         self.meta["edits"] += [
             edit for one in self._decisions if not (one["line"] or one["rule"]) for edit in one["edits"]
@@ -116,6 +117,15 @@ class _Plan:
             self._bump(path, start, version, changed)
         if last is not None and not draft.text(path) and self._file(path).get("change") == "created":
             draft.delete(path)
+
+    def _name_today(self, path: str) -> str:
+        workspace = self.draft.workspace
+        if path in workspace.sources or self._file(path) or not (renamed := new_name(workspace, path)):
+            return path
+        for part in (decision[side] for decision in self._decisions for side in ("line", "rule")):
+            if part and part["path"] == path:
+                part["path"] = renamed
+        return renamed
 
     def _file(self, path: str) -> Fields:
         files = (file for block in self._halves for file in parts_of(block.meta, "files"))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reconcile_tui.documents.items import Item
 from reconcile_tui.documents.memo import items_by_id
 from reconcile_tui.documents.memo_edits import Edit, edit_items
 from reconcile_tui.errors import UnsafeEditError
@@ -37,7 +38,7 @@ def plan_stamps(workspace: Workspace) -> Stamped:
     undated = 0
     for line in contents.lines:
         source = contents.source(line)
-        if line.stamped or source.report_only or (source.log and not workspace.config.logs):
+        if line.stamped or line.loose or source.report_only or (source.log and not workspace.config.logs):
             continue
         if line.stamp and not line.estimated:
             datable[line.path].append(line)
@@ -47,9 +48,17 @@ def plan_stamps(workspace: Workspace) -> Stamped:
     return Stamped(draft, stamped, undated, warnings)
 
 
+def _is_indented_code(text: str, item: Item) -> bool:
+    """We read it as a note, but a stamp in it would become part of the command."""
+    return (
+        item.shape == "paragraph" and not item.context.parents and text.startswith(("    ", "\t"), item.start)
+    )
+
+
 def _stamp_file(draft: Draft, path: str, lines: list[Line], warnings: list[str]) -> list[Line]:
     text = draft.text(path)
     items = items_by_id(path, text)
+    lines = [line for line in lines if not _is_indented_code(text, items[line.id])]
     while True:
         try:
             steps = edit_items(

@@ -11,8 +11,9 @@ from reconcile_tui.model import Source
 from reconcile_tui.workspace import survival
 from reconcile_tui.workspace.candidates import decoy, recognise
 from reconcile_tui.workspace.discovery import DAILY_LOG, NOT_NOTES
-from reconcile_tui.workspace.files import write_atomically
+from reconcile_tui.workspace.files import read_document, write_atomically
 from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.history import read_history
 from reconcile_tui.workspace.listing import expand_home, real
 from reconcile_tui.workspace.places import private_folder
 from reconcile_tui.workspace.private import copy_of
@@ -84,3 +85,15 @@ def index_private_memos(workspace: Workspace) -> None:
     if not paths <= known:
         text = json.dumps(sorted(paths | known), indent=2) + "\n"
         write_atomically(private_folder(workspace.root) / _INDEX, text.encode())
+
+
+def new_name(workspace: Workspace, path: str) -> str | None:
+    """The runbook or memo that git saw `path` become."""
+    if not (git := workspace.git):
+        return None
+    shared = (source for source in workspace.sources.values() if not source.private)
+    sources = {name: source for source in shared if (name := git.relative(source.file))}
+    texts = {name: read_document(source.path, source.file).text for name, source in sources.items()}
+    old = git.relative(workspace.root / path)
+    with read_history(git, git.resolve(), texts) as history:
+        return next((source.path for name, source in sources.items() if old in history.names(name)), None)

@@ -121,6 +121,7 @@ def _line(path: str, note: Note, age: Age, origin: Commit | None, estimated: boo
         leans_on=age.leans_on,
         secret=note.secret,
         twins=note.twins,
+        loose=note.loose,
         unseen=age.unseen,
     )
 
@@ -130,7 +131,7 @@ def _gaps_in_history(workspace: Workspace, lines: tuple[Line, ...]) -> Iterator[
     missed = "so stale ones may be missed."
     if cut := sum(line.origin is not None for line in estimated):
         fix = "Run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`)."
-        yield f"In this shallow clone the age of {plural(cut, 'unstamped line')} is unknown, {missed} {fix}"
+        yield f"In this shallow clone the age of {plural(cut, 'line')} is unknown, {missed} {fix}"
     if rest := len(estimated) - cut:
         how = "estimated from file times" if workspace.git else "unknown"
-        yield f"Git has no history for {plural(rest, 'unstamped line')}: their age is {how}, {missed}"
+        yield f"Git has no history for {plural(rest, 'line')}: their age is {how}, {missed}"

@@ -81,7 +81,7 @@ def _compare(history: History, pairs: Sequence[tuple[str, str | None, str | None
     for path, *blobs in pairs:
         parts = _differing(*(history.text(blob) if blob else "" for blob in blobs))
         try:
-            before, after = ([mask(item.text) for item in read_items(path, part)] for part in parts)
+            before, after = ([item.text for item in read_items(path, mask(part))] for part in parts)
         except ReconcileError:  # a version that cannot be read tells nothing
             continue
         old |= {normalise(text): (path, text) for text in before}

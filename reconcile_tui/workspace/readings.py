@@ -84,7 +84,8 @@ def _read_memo(path: str, text: str) -> tuple[list[Row], list[Row]]:
     refuse_conflict_markers(path, text)
     items = read_items(path, text)
     contexts: dict[Context, int] = {}
-    rows, known = [], known_by_context(text)
+    rows: list[Row] = []
+    known = known_by_context(text)
     for item, identity in zip(items, identify(path, items), strict=True):
         secrets = find_secrets(" ".join((item.text, *item.comments)), known)
         rows.append(
@@ -103,7 +104,8 @@ def _read_memo(path: str, text: str) -> tuple[list[Row], list[Row]]:
         )
     if loose := list(_loose_secrets(path, text, items)):
         place = contexts.setdefault(Context(), len(contexts))
-        rows = sorted([*rows, *([place, [], *row] for row in loose)], key=lambda row: row[4])
+        rows += ([place, [], *row] for row in loose)
+        rows.sort(key=lambda row: row[4])  # by line number
     return [as_row(masked_context(context, known)) for context in contexts], rows
 
 

@@ -28,7 +28,14 @@ def test_a_stamp_is_read_apart_from_the_wording(raw, stamp):
 
 
 @pytest.mark.parametrize(
-    "raw", ["Write `[rb 1.0]`", "A [rb 1.0] in the middle.", "See [rb docs](a.md)", "Use [rbenv]"]
+    "raw",
+    [
+        "Write `[rb 1.0]`",
+        "A [rb 1.0] in the middle.",
+        "See [rb docs](a.md)",
+        "Use [rbenv]",
+        "Index it as ring[rb]",
+    ],
 )
 def test_what_only_looks_like_a_stamp_is_wording(raw):
     assert split_wording(raw) == (raw, (), ())

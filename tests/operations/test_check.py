@@ -137,3 +137,31 @@ def test_bad_input_gives_one_message_and_exit_2(game, files, flags, message):
     result = game.run("check", *flags)
     assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
     assert message in result.err
+
+
+@pytest.mark.parametrize(
+    ("wording", "kinds"),
+    [
+        ("Before every commit, run the tests.", []),
+        ("Always run the tests before each commit.", []),
+        ("Run the tests after every commit.", ["stale"]),
+        ("Run the unit tests before every commit.", ["stale"]),
+    ],
+)
+def test_a_reworded_rule_is_the_same_rule(repo, wording, kinds):
+    repo.commit({"AGENTS.md": "- Run the tests before every commit.\n"})
+    repo.run("remember", "Redis must be up.", "--rule", "run-tests-before-every-commit")
+    repo.commit({"AGENTS.md": f"- {wording}\n"})
+    assert [finding["kind"] for finding in repo.findings()] == kinds
+
+
+def test_every_changed_rule_in_a_stamp_is_shown(game):
+    game.commit({"memo.md": "- Deploy from the main branch. [rb 1.0.0 #branch #reboot]\n"})
+    assert game.findings()[0]["reason"].endswith("Its stamp also names #reboot, which was removed in 1.2.0.")
+
+
+def test_a_damaged_block_is_not_passed_over_in_silence(game):
+    game.run("resolve", "memo.md:4", "--lost", "none")
+    assert game.run("check").err == ""
+    next(game.root.glob(".reconcile/chain/*/*.json")).write_text("{")
+    assert all("1 damaged file" in game.run(command).err for command in ("check", "log"))

@@ -262,3 +262,12 @@ def test_a_line_with_no_place_is_not_put_under_a_ban(repo):
     meta = {"type": "settle", "decisions": [{"lost": "memo", "kind": "unrecorded", "line": line}]}
     revert(repo, plant(repo.root, meta).hash)
     assert repo.read("memo.md") == "## Never\n\n- Push on a Friday.\n\n## Notes\n\n- Port 80 is taken.\n"
+
+
+def test_a_renamed_memo_is_followed(game):
+    before = game.read("memo.md")
+    game.run("resolve", "memo.md:4", "--lost", "memo")
+    game.git("mv", "memo.md", "MEMORY.md")
+    game.commit()
+    assert game.run("revert", "1").code == 0
+    assert (game.read("MEMORY.md"), (game.root / "memo.md").exists()) == (before, False)

@@ -52,3 +52,10 @@ def test_stamping_changes_no_verdict(tmp_path_factory, versions, notes):
     before = [(finding["id"], finding["confidence"]) for finding in repo.findings()]
     assert repo.run("stamp", "--format", "json").json["stamped"] == 4
     assert [(finding["id"], finding["confidence"]) for finding in repo.findings()] == before
+
+
+def test_link_definitions_and_indented_code_get_no_stamp(game):
+    rest = '\n[d]: https://example.com/docs "Docs"\n\n    make test\n'
+    game.commit({"memo.md": "See [the docs][d].\n" + rest})
+    game.run("stamp")
+    assert game.read("memo.md") == "See [the docs][d]. [rb ~1.2.0]\n" + rest

@@ -12,7 +12,7 @@ from reconcile_tui.cli.options import (
     setting,
     workspace_options,
 )
-from reconcile_tui.cli.output import say, say_json, styled
+from reconcile_tui.cli.output import say, say_json, styled, warn
 from reconcile_tui.model import SIDES
 
 if TYPE_CHECKING:
@@ -43,12 +43,14 @@ def command(
     **only: Any,
 ) -> None:
     """List the blocks, oldest first. With --rule, --side or --text, also show what matched."""
-    from reconcile_tui.operations.blocks import read_blocks
+    from reconcile_tui.operations.blocks import damage_warnings, read_blocks, standing
     from reconcile_tui.operations.log import Filter, entries
 
     only |= {name: day.date() for name, day in (("since", since), ("until", until)) if day}
     wanted = Filter(user=given_flags().get("user"), **only)
-    blocks = read_blocks(current_workspace(), private=not no_private)
+    workspace = current_workspace()
+    blocks = read_blocks(workspace, private=not no_private)
+    warn(damage_warnings(standing(workspace)))
     found = entries(blocks, wanted)[-(limit or 0) :]
     if output == "json":
         say_json({"schema": 1, "blocks": [entry.as_json() for entry in found]})

@@ -7,10 +7,10 @@ from statistics import median_low
 
 from reconcile_tui.chain.blocks import SHORT, is_intact
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
-from reconcile_tui.chain.likeness import is_rewording
 from reconcile_tui.documents.memo import finding_id
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.judges.hygiene.overflow import overflow
+from reconcile_tui.judges.likeness import is_rewording
 from reconcile_tui.model import FINDING_KINDS, SIDES, VERDICTS, Block, Finding, Line
 from reconcile_tui.operations.audit.records import (
     AGE_BANDS,

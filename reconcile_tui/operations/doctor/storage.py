@@ -41,8 +41,8 @@ def _uncommitted(workspace: Workspace, git: Git, paths: set[str], shell: Shell) 
     for name, state in unsaved_files(workspace, git, paths).items():
         path, file = shown(workspace, git.top / name), git.top / name
         reason, fix = _STATES[state], shell.reconcile("save")
-        if state == "deleted" and is_block(file, chain):
-            reason = "This block was deleted, which breaks the chain."
+        if state in ("deleted", "changed") and is_block(file, chain):
+            reason = f"This block was {state}, which breaks the chain."
             fix = shell.git("restore", "--source=HEAD", "--staged", "--worktree", "--", name)
         elif path in workspace.sources and find_secrets(read_document(path, file).text):
             reason += " It holds a secret: move that somewhere safe first, since the fix masks it."

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from reconcile_tui.documents.items import Item
+from reconcile_tui.documents.lines import line_end, line_start
 from reconcile_tui.documents.memo import items_by_id
 from reconcile_tui.documents.memo_edits import Edit, edit_items
 from reconcile_tui.documents.retirement import family
+from reconcile_tui.documents.secrets import MASK, find_secrets, mask
+from reconcile_tui.documents.splice import Splice
 from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import UnsafeEditError
 from reconcile_tui.operations.garbage_pass.stamps import Restamper
@@ -19,7 +22,8 @@ def edit_memo(draft: Draft, path: str, units: Sequence[Unit], restamper: Restamp
     by_id = items_by_id(path, text)
     items = list(by_id.values())
     deciding: dict[int, tuple[Unit, Edit]] = {}  # by the item's start
-    for unit in units:
+    loose = [unit for unit in units if unit.line and unit.line.loose]
+    for unit in (unit for unit in units if unit not in loose):
         assert unit.line
         edit = _edit(unit, by_id[unit.line.id], restamper)
         unit.line_after = None if edit.retire else edit.wording or unit.line.text
@@ -38,6 +42,24 @@ def edit_memo(draft: Draft, path: str, units: Sequence[Unit], restamper: Restamp
         raise SkipError(culprit.decision, f"{error.problem} {error.fix}") from None
     for edit, splices in steps:
         deciding[edit.item.start][0].patches += draft.splice(path, splices)
+    for unit in loose:
+        _mask_in_place(draft, path, unit)
+
+
+def _mask_in_place(draft: Draft, path: str, unit: Unit) -> None:
+    """A heading, a comment or front matter is not ours to remove, so only its secret goes."""
+    if unit.decision.lost == "none":
+        return
+    if unit.decision.lost != "memo" or unit.decision.text:
+        raise SkipError(
+            unit.decision, "this is not a note. Retiring it masks its secret; edit the rest by hand."
+        )
+    text, splices = draft.text(path), []
+    for start, end, _ in find_secrets(text):
+        if mask(text[line_start(text, start) : line_end(text, end - 1)].strip()) == unit.decision.line_text:
+            splices.append(Splice(start, end, MASK))
+    unit.patches += draft.splice(path, splices)
+    unit.line_after = None
 
 
 def _edit(unit: Unit, item: Item, restamper: Restamper) -> Edit:

@@ -12,7 +12,7 @@ from reconcile_tui.chain.order import in_order
 from reconcile_tui.chain.store import block_files, read_block
 from reconcile_tui.documents.items import Item
 from reconcile_tui.documents.memo import read_items, wording_key
-from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.secrets import known_by_context, mask
 from reconcile_tui.documents.stamps import format_stamp
 from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import ReconcileError
@@ -39,12 +39,12 @@ class Closed:
 
 
 def memo_items(workspace: Workspace) -> Iterator[tuple[Source, Item]]:
-    """A memo that the worker left unreadable must not cost it its record."""
+    """Secrets are masked. A memo that the worker left unreadable must not cost it its record."""
     for memo in workspace.found.memos:
         with suppress(ReconcileError):
-            yield from (
-                (memo, item) for item in read_items(memo.path, read_document(memo.path, memo.file).text)
-            )
+            text = read_document(memo.path, memo.file).text
+            for item in read_items(memo.path, text):
+                yield memo, item._replace(text=mask(item.text, known_by_context(text)))
 
 
 def line_key(text: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from reconcile_tui.chain.likeness import Wordings, is_rewording
+from reconcile_tui.judges.likeness import Wordings, is_rewording
 
 REWORDED = [
     ("Deploy from main after tests.", "**deploy** from main, after the tests"),

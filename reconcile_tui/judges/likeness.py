@@ -25,8 +25,8 @@ class _Reading(NamedTuple):
     governed: dict[str, list[list[str]]]  # for each word of logic, preposition and number, the terms after it
 
 
-def is_rewording(one: str, other: str) -> bool:
-    """Order, grammar and synonyms may differ, and one of the two may have a few more plain words."""
+def is_rewording(one: str, other: str, *, kept: float = _KEPT_TERMS) -> bool:
+    """Order, grammar and synonyms may differ, and one of the two may have more plain words, if `kept` is under 1."""
     if same_wording(one, other):
         return True
     if max(len(one), len(other)) > _LONGEST_TEXT:
@@ -34,7 +34,7 @@ def is_rewording(one: str, other: str) -> bool:
     short, long = sorted(map(_read, (one, other)), key=lambda reading: len(reading.terms))
     shared = set(short.terms)
     return (
-        len(shared) >= max(2, _KEPT_TERMS * len(long.terms))
+        len(shared) >= max(2, kept * len(long.terms))
         and shared.issubset(long.terms)
         and (short.values, short.logic) == (long.values, long.logic)
         and all(
