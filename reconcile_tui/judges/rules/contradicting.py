@@ -106,7 +106,7 @@ def _clashes(pair: Pair, forebear: OldPassage | None) -> list[Clash]:
             ((Role.ONLY in claim.roles) != (Role.ONLY in rule.roles), polarity.extents),
             (claim.orders and rule.orders, polarity.orders),
             (claim.poles and rule.poles, mismatches.opposites),
-            (claim.names and rule.names, mismatches.names),
+            (claim.names and rule.names and len(rule.content) > 1, mismatches.names),
         )
     found = [clash for wanted, reader in readers if wanted for clash in reader(pair)]
     if forebear and not pair.statement.foreign:

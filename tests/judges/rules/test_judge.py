@@ -130,6 +130,7 @@ def test_a_line_that_adds_something_is_fresh_and_says_what():
         ("2031-04-02: published from master by mistake.", "Publish only from the stable branch."),
         ("The blog is a separate repo, tested with mocha.", "Test with vitest."),
         ("`third_party/` holds 40 packages.", "Do not edit `third_party/`."),
+        ("Release notes: `docs/releases.md`", "`release-notes.md`"),
         ("Installer signing:", "Sign the installer."),
     ],
 )
