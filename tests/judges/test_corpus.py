@@ -1,14 +1,14 @@
 from benchmarks.accuracy import CORPUS, judge_cases, score
 
 FLOORS = {
-    "macro_f1": 0.77,
-    "contradicting_precision": 0.54,
-    "contradicting_recall": 0.66,
-    "absorbed_f1": 0.8,
-    "stale_f1": 0.82,
-    "right_rule": 0.93,
+    "macro_f1": 0.88,
+    "contradicting_precision": 0.7,
+    "contradicting_recall": 0.77,
+    "absorbed_f1": 0.94,
+    "stale_f1": 0.92,
+    "right_rule": 0.95,
 }
-MOST_FRESH_FLAGGED = 0.105
+MOST_FRESH_FLAGGED = 0.09
 
 
 def test_the_rules_judge_keeps_its_accuracy():
