@@ -41,7 +41,8 @@ _IN_COMMAND = re.compile(
 # A label on one line and its value on another: a table's column, or a bullet under a bullet.
 _LABEL = r"(?:[Pp]ass(?:word|phrase)|PASSWORD|[Ss]ecret|[Tt]oken|(?:API|[Aa]pi)[ _][Kk]ey)"
 _LABEL_ABOVE = re.compile(
-    rf"{_LABEL}[*: ]{{0,40}}(?:(?P<column>\|)|\r?\n[ \t]{{1,40}}[-*+] `?(?P<child>[^\s`]{{6,200}})`?(?![^\r\n]))"
+    rf"{_LABEL}[*: ]{{0,40}}(?:(?P<column>\|)"
+    r"|\r?\n[ \t]{1,40}[-*+] `?(?P<child>[^\s`]{6,200})`?(?![^\r\n]))"
 )
 _ROW = re.compile(r"[^\r\n]*\|[^\r\n]*(?:\r?\n|\Z)")
 _RULE_ROW = re.compile(r"[^\r\n]{0,1000}\r?\n[ \t|:]*-[ \t|:-]*\r?\n")

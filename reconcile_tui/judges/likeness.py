@@ -26,7 +26,7 @@ class _Reading(NamedTuple):
 
 
 def is_rewording(one: str, other: str, *, kept: float = _KEPT_TERMS) -> bool:
-    """Order, grammar and synonyms may differ, and one of the two may have more plain words, if `kept` is under 1."""
+    """Order, grammar and synonyms may differ. With `kept` under 1, one may have a few more plain words."""
     if same_wording(one, other):
         return True
     if max(len(one), len(other)) > _LONGEST_TEXT:

@@ -6,7 +6,8 @@ import pytest
 
 VALUE = "Zq8wLk2mNp4x"
 BODY = "MIIEowIBAAKCAQEA7bq1Zx9QmF3kLp0vYt2HnR8sWc4JdE6uGa5TiKoXyBzN1MqV"
-KEY = f"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n{BODY}\n\n{BODY[::-1]}\n-----END RSA PRIVATE KEY-----\n"
+KEY = "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n"
+KEY += f"{BODY}\n\n{BODY[::-1]}\n-----END RSA PRIVATE KEY-----\n"
 TOKEN = "ghp_" + "a1B2" * 9
 HIDING_PLACES = [
     (KEY, BODY),
