@@ -1,5 +1,6 @@
 """The app: it reads the workspace, then shows the review."""
 
+import gc
 import os
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,11 @@ class ReconcileApp(ThemedApp):
         self.push_screen(OpeningScreen(self.workspace, self._opened))
 
     def _read_again(self) -> None:
+        gc.unfreeze()
         self.switch_screen(OpeningScreen(self.workspace, self._opened))
+
+    def on_unmount(self) -> None:
+        gc.unfreeze()
 
     def _opened(self, session: "Session") -> None:
         self.call_later(self._show, session)
@@ -57,3 +62,4 @@ class ReconcileApp(ThemedApp):
         screen = MainScreen(session, self.visit, self.workspace.root.name, self._read_again)
         await self.switch_screen(screen)
         screen.begin()
+        gc.freeze()  # a collection that walked a large workspace would stall a key

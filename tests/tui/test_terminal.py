@@ -69,7 +69,8 @@ def test_a_hook_can_ask_on_the_terminal_and_be_interrupted(tmp_path):
         app.send("\ra", "apply 1 decision")
         app.send("\r", "Passphrase: ")
         app.send("sesame\n", "Recorded block")
-        app.send("\r", "0 of ")
+        app.send("\r", "Starting")
+        app.expect("Findings")
         app.send("q", "quit anyway")
         app.send("\r", "reconcile doctor")
         assert app.process.wait(60) == 0

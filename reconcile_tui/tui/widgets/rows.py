@@ -14,7 +14,6 @@ from reconcile_tui.tui.widgets.painted import Painted
 
 T = TypeVar("T")
 _MARGIN = 1  # rows that stay in view around the cursor
-_CACHED = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +33,7 @@ class Rows(ScrollView, Painted, Generic[T], can_focus=False):
         self._draw, self._moved, self._chosen = draw, moved, chosen
         self.rows: Sequence[T | Title] = ()
         self.cursor = 0
-        self._strips: dict[tuple[int, bool], Strip] = {}
+        self._painted: dict[int, Text] = {}  # by row of the view
 
     @property
     def current(self) -> T | None:
@@ -52,7 +51,7 @@ class Rows(ScrollView, Painted, Generic[T], can_focus=False):
         self.cursor = self._nearest(place, 1)
         self.virtual_size = Size(0, len(rows))
         self._scroll(self.cursor - height if key and old is not None else 0)
-        self.redraw()
+        self.refresh()
         self._moved()
 
     def find(self, wanted: Callable[[T], bool], start: int = 0) -> int | None:
@@ -64,8 +63,11 @@ class Rows(ScrollView, Painted, Generic[T], can_focus=False):
         return None
 
     def redraw(self) -> None:
-        self._strips.clear()
-        self.refresh()
+        """Repaint the rows in view that now read differently."""
+        top, width = self.scroll_offset.y, self.scrollable_content_region.width
+        for y, painted in self._painted.items():
+            if painted != self._text(top + y, width):
+                self.refresh(Region(0, y, self.size.width, 1))
 
     def move(self, rows: int) -> None:
         self.go(self._nearest(self.cursor + rows, 1 if rows > 0 else -1))
@@ -102,12 +104,7 @@ class Rows(ScrollView, Painted, Generic[T], can_focus=False):
         self.scroll_to(y=max(top, 0), animate=False, force=True, immediate=True)
 
     def on_resize(self) -> None:
-        self._strips.clear()
         self._reveal()
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._strips.clear()
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is None:
@@ -121,18 +118,15 @@ class Rows(ScrollView, Painted, Generic[T], can_focus=False):
 
     def render_line(self, y: int) -> Strip:
         index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
-        here = index == self.cursor and self.current is not None
-        strip = self._strips.get((index, here))
-        if strip is None or strip.cell_length != width:
-            if len(self._strips) > _CACHED:
-                self._strips.clear()
-            strip = self.paint(self._text(index, here, width), width, "cursor" * here)
-            self._strips[index, here] = strip
-        return strip
+        text = self._painted[y] = self._text(index, width)
+        return self.paint(text, width, "cursor" if self._is_cursor(index) else "")
 
-    def _text(self, index: int, here: bool, width: int) -> Text:
+    def _is_cursor(self, index: int) -> bool:
+        return index == self.cursor and self.current is not None
+
+    def _text(self, index: int, width: int) -> Text:
         if index >= len(self.rows):
             return BLANK
         row = self.rows[index]
         text = row.draw(width - 2) if isinstance(row, Title) else self._draw(row, width - 2)
-        return [("▶" if here else " ", "key"), *text]
+        return [("▶" if self._is_cursor(index) else " ", "key"), *text]
