@@ -1,6 +1,6 @@
 """Fit the model judge's weights, and score them on each case with that case left out of the fit.
 
-    python benchmarks/fit_model.py CASES... [--write] [--errors] [--model NAME]
+    python -m benchmarks.fit_model CASES... [--write] [--errors] [--model NAME]
 
 Run it after any change to the rules judge. CASES are as for fit_rules.py. Needs the model extra.
 The models' answers are cached, so only the first run is slow.
@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from fit_rules import Bags, Row, calibration, examine, figures, logistic, verdict
-from labelled import folder_cases, short_cases
 
+from benchmarks.fit_rules import Bags, Row, calibration, examine, figures, logistic, verdict
+from benchmarks.labelled import folder_cases, short_cases
 from reconcile_tui.judges.model.leads import Brief, briefs
 from reconcile_tui.judges.model.reader import Reader, Vectors
 from reconcile_tui.judges.model.shelf import Shelf

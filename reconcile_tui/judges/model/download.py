@@ -1,6 +1,7 @@
 """Files from the Hugging Face hub, kept in the hub's own cache so that other tools can share them."""
 
 import io
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,16 @@ def fetch(model: str, revision: str | None, name: str, may_download: bool, progr
             f"the model {model} is not on this machine, and nothing asked for its download.",
             "Run `reconcile check --judge model` once to fetch it, or use `--judge rules`.",
         )
-    bar = _reporting_to(progress, f"Downloading {model.rpartition('/')[2]}")
+    # The client logs each retry to stderr, which would write over the app's screen.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    label = f"Downloading {model.rpartition('/')[2]}"
+    progress(label, 0, 1)
+    bar = _reporting_to(progress, label)
     try:
         return Path(hf_hub_download(model, name, revision=revision, tqdm_class=bar))
     except Exception as error:  # the hub's client lets the errors of several transports through
         raise JudgeUnavailableError(
-            f"cannot download {name} of {model}: {shorten(str(error), 160).rstrip('.')}.",
+            f"cannot download {name} of {model}: {shorten(str(error.__cause__ or error), 160).rstrip('.')}.",
             "Check the network and the name, name a folder with `--model`, or use `--judge rules`.",
         ) from None
 

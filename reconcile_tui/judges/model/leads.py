@@ -11,11 +11,11 @@ from reconcile_tui.judges.model.shelf import Near, Shelf
 from reconcile_tui.judges.rules.evidence import Candidate, Evidence
 from reconcile_tui.judges.rules.fitted import Features
 from reconcile_tui.judges.rules.judge import Scored
+from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.judges.rules.words import read_words
-from reconcile_tui.model import Kind, Line, Rule
+from reconcile_tui.model import Kind, Rule
 
 _MOST_PARTS = 6  # of a long line
-_TITLE_WORDS = 3
 _SIMPLE_WORDS = 14  # of a line and a passage together
 _SUSPECTED = 0.05  # a rule that the rules judge suspects this much is a lead, however far it seems
 _LEAST = 0.02  # confidences are told apart down to this
@@ -44,7 +44,7 @@ class Brief:
 
 def briefs(examined: Sequence[tuple[Evidence, Sequence[Scored]]], shelf: Shelf) -> list[Brief]:
     """Several lines at once, so that their texts are embedded together."""
-    parts = [_parts(evidence.statement.line) for evidence, _ in examined]
+    parts = [_parts(evidence.statement) for evidence, _ in examined]
     texts = [text for own in parts for text in own]
     texts += [_old_text(found) for _, opinions in examined for _, found in opinions if found.kind == "stale"]
     vectors = dict(zip(texts, shelf.embed(texts), strict=True))
@@ -67,11 +67,9 @@ def briefs(examined: Sequence[tuple[Evidence, Sequence[Scored]]], shelf: Shelf) 
     return result
 
 
-def _parts(line: Line) -> list[str]:
-    """None for a mere title, such as "Rate Limiting" or "Known limits:", since it states nothing."""
-    text = plain(line.text)
-    titled = text.endswith(":") or (text.istitle() and text.replace(" ", "").isalpha())
-    return [] if titled and len(text.split()) <= _TITLE_WORDS else passages(line)[:_MOST_PARTS]
+def _parts(statement: Statement) -> list[str]:
+    """None for a mere label, such as "Known limits:", since it states nothing."""
+    return [] if statement.label else passages(statement.line)[:_MOST_PARTS]
 
 
 def _old_text(candidate: Candidate) -> str:

@@ -48,7 +48,8 @@ def fitted_weights(search: str) -> Weights:
 
 def kinds_of(brief: Brief) -> tuple[Kind, ...]:
     """That a rule entails one part of a long line does not show that it says all of it."""
-    return ("contradicting", "absorbed") if brief.parts == 1 else ("contradicting",)
+    whole = brief.parts == 1 and brief.evidence.statement.whole
+    return ("contradicting", "absorbed") if whole else ("contradicting",)
 
 
 def _confidence(weights: Mapping[str, float], features: Features, brief: Brief) -> float:

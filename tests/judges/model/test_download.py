@@ -91,7 +91,7 @@ def test_a_model_that_cannot_be_had_fails_the_check(game, hub, monkeypatch, offl
     hub.files.clear()
     done = check(game, "--judge", "model")
     assert (done.returncode, done.stdout) == (2, "")
-    assert "cannot download" in done.stderr and "--model" in done.stderr and "Traceback" not in done.stderr
+    assert done.stderr.startswith("error: cannot download") and "--model" in done.stderr
 
 
 def test_a_folder_needs_no_hub(game, hub, tmp_path):

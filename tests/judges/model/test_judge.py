@@ -55,7 +55,7 @@ def test_stale_lines_are_found_even_when_no_rule_is_left(tiny, tmp_path):
 
 def test_lines_far_from_every_rule_are_not_read(tiny, runs, tmp_path):
     tiny.inference_model(tmp_path, always="contradiction")
-    memo = lines("The texture packer is the slow step.", "Branch Names", "🙂")
+    memo = lines("The texture packer is the slow step.", "The release branch:", "🙂")
     assert verdicts(rulings(tmp_path, memo)) == runs == []
 
 
