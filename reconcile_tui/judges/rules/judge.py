@@ -18,6 +18,7 @@ from reconcile_tui.model import VERDICTS, Finding, Kind, Line, Rule
 
 LIKELY = 0.5
 WORTH_A_LOOK = 0.25
+_BATCH = 250
 
 Scored = tuple[float, Candidate]
 
@@ -28,12 +29,13 @@ class RulesJudge:
     def judge(self, lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[Ruling]:
         examiner = Examiner(rules)
         weights = fitted_weights()
-        findings = []
-        for line in lines:
-            evidence = examiner.examine(line)
-            if finding := examiner.conclude(evidence, scored(evidence.candidates, weights)):
-                findings.append(finding)
-        yield Ruling(tuple(lines), tuple(findings))
+        for start in range(0, len(lines), _BATCH):
+            batch = tuple(lines[start : start + _BATCH])
+            found = (
+                examiner.conclude(one, scored(one.candidates, weights))
+                for one in map(examiner.examine, batch)
+            )
+            yield Ruling(batch, tuple(filter(None, found)))
 
 
 def scored(candidates: Iterable[Candidate], weights: Weights) -> list[Scored]:

@@ -39,7 +39,7 @@ _CITES = re.compile(
     r"|\b(?:runbook|agents\.md|claude\.md|the (?:required|mandatory|obligatory|listed|recommended|documented)"
     r"|applies to|extends to|counts? as|exempt)\b"
 )
-_OTHER_SCRIPT = re.compile("[\u0370-\u1fff\u3040-\u9fff\uac00-\ud7af]")
+_OTHER_SCRIPT = "[\u0370-\u1fff\u3040-\u9fff\uac00-\ud7af]"  # slow to compile, and seldom needed
 _QUOTED = re.compile(r"`[^`]*`")
 _BEFORE_A_STATE = frozenset(
     {"is", "are", "be", "get", "gets", "stay", "stays", "it's", "not", "a", "the", "an"}
@@ -153,7 +153,7 @@ class Statement:
     @lazy
     def foreign(self) -> bool:
         """It is not in English, so its "not" and its "only" cannot be read."""
-        if not self._prose.isascii() and len(_OTHER_SCRIPT.findall(_QUOTED.sub("", self._prose))) > 1:
+        if not self._prose.isascii() and len(re.findall(_OTHER_SCRIPT, _QUOTED.sub("", self._prose))) > 1:
             return True
         return (
             sum([word.low in FOREIGN_WORDS and not word.name for word in self.words]) > len(self.words) // 12
