@@ -13,7 +13,7 @@ from reconcile_tui.judges.rules import fitted
 from reconcile_tui.judges.rules.judge import Examiner, scored
 from reconcile_tui.model import Line, Rule
 
-BATCH_LINES = 24  # about two seconds; fewer would often leave a core idle
+_BATCH_LINES = 40  # at most four seconds or so; fewer would often leave a core idle
 
 
 class Hearing:
@@ -34,8 +34,8 @@ class Hearing:
 
     def rulings(self, lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[Ruling]:
         examiner, shelf, weights = Examiner(rules), Shelf(rules, self._embedder), self._weights
-        for start in range(0, len(lines), BATCH_LINES):
-            batch = tuple(lines[start : start + BATCH_LINES])
+        for start in range(0, len(lines), _BATCH_LINES):
+            batch = tuple(lines[start : start + _BATCH_LINES])
             examined = [
                 (evidence, scored(evidence.candidates, fitted.fitted_weights()))
                 for evidence in map(examiner.examine, batch)
