@@ -33,9 +33,9 @@ def removed(was):
 
 
 def judged(lines, rules):
-    (ruling,) = RulesJudge().judge(lines, rules)
-    assert ruling.lines == tuple(lines)
-    return ruling.findings
+    rulings = list(RulesJudge().judge(lines, rules))
+    assert [one for ruling in rulings for one in ruling.lines] == list(lines)
+    return tuple(found for ruling in rulings for found in ruling.findings)
 
 
 def finding(item, *rules):
