@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 Shape = Literal["bullet", "paragraph", "row", "fence", "entry"]
 Side = Literal["memo", "runbook", "both", "none"]
@@ -29,19 +29,7 @@ Kind = Literal[
 SIDES: tuple[Side, ...] = ("memo", "runbook", "both", "none")
 VERDICTS: tuple[Kind, ...] = ("contradicting", "absorbed", "stale")
 # In the order they are shown. "behind" and "fresh" lines can be decided on, but are not findings.
-FINDING_KINDS: tuple[Kind, ...] = (
-    *VERDICTS,
-    "resurrected",
-    "dangling",
-    "duplicate",
-    "secret",
-    "state-dump",
-    "bad-stamp",
-    "overflow",
-    "aged",
-    "unlogged-change",
-    "bad-changelog",
-)
+FINDING_KINDS: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind not in ("behind", "fresh"))
 
 
 @dataclass(frozen=True, slots=True)

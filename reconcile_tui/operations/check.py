@@ -85,7 +85,7 @@ class Check:
             ruled |= {finding.line.id: finding for finding in ruling.findings}
             warnings += ruling.warnings
         least = self.contents.workspace.config.min_confidence
-        verdicts = {key: finding for key, finding in ruled.items() if finding.kind in VERDICTS}
+        verdicts = {key: self._with_loser(one) for key, one in ruled.items() if one.kind in VERDICTS}
         for key, proven in self._proven.items():
             given = verdicts.get(key)
             if (
@@ -114,6 +114,13 @@ class Check:
             tuple(kept),
             tuple(dict.fromkeys(warnings)),
         )
+
+    def _with_loser(self, finding: Finding) -> Finding:
+        """A line that clashes with a rule it was written under may be a correction."""
+        if finding.suggested_loser or not finding.rule:
+            return finding
+        corrects = self.contents.dater.newer_side(finding.line, finding.rule) == "memo"
+        return replace(finding, suggested_loser="runbook" if corrects else "memo")
 
     @staticmethod
     def _rank(finding: Finding) -> tuple[int, float, str, int]:

@@ -31,7 +31,10 @@ def choices(finding: Finding, contents: Contents) -> dict[Side, Choice]:
         edit = Choice("edit the rule", "Reword the rule, or remove it.") if finding.rule else off
         return {"memo": off, "runbook": edit, "both": off, "none": Choice("keep", "Leave it as it is.")}
     restamp = " and move its stamp forward" if finding.line.stamped else ""
-    keep = Choice(_KEEPS.get(finding.kind, "keep"), f"Keep the line{restamp}. It stays quiet from now on.")
+    keep = Choice(
+        _KEEPS.get(finding.kind, "keep"),
+        f"Keep the line{restamp}. It stays quiet until it or its rule changes.",
+    )
     label = SIDE_NAMES["memo"] if finding.kind == "contradicting" else "retire"
     retire = Choice(label, "Retire the line. The runbook stays as it is.")
     both = Choice(SIDE_NAMES["both"], "Retire the line, and reword or remove the rule.")

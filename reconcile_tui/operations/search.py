@@ -74,9 +74,8 @@ class Searcher:
         from reconcile_tui.judges.model.embeddings import similarities
 
         try:
-            near = similarities(
-                query, [hit.text for hit in self.everything], self._may_download, self._progress
-            )
+            texts, model = [hit.text for hit in self.everything], self._report.contents.workspace.config.model
+            near = similarities(query, texts, self._may_download, self._progress, model)
         except JudgeUnavailableError as error:
             self.meaning, self.fallback = False, error
             return []

@@ -1,10 +1,10 @@
 """A line's age: its stamps set against the runbooks that bind it, with git filling in for those it lacks."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reconcile_tui.documents.rule_pairs import wording
-from reconcile_tui.model import Change, Stamp
+from reconcile_tui.model import Change, Line, Rule, Stamp
 from reconcile_tui.workspace.history import Step
 from reconcile_tui.workspace.timeline import Timeline
 
@@ -82,6 +82,15 @@ class Dater:
             }
             self._since[key] = tuple(c for c in changes if c.path not in later or id(c) in later[c.path])
         return self._since[key]
+
+    def newer_side(self, line: Line, rule: Rule) -> Literal["memo", "runbook"] | None:
+        """None if they came together, or if the line cannot be dated."""
+        if any(change.rule == rule.id and change.path == rule.path for change in line.unseen):
+            return "runbook"
+        if line.stamp is None or line.estimated:
+            return None
+        step = self._timelines[rule.path].worded_at(rule.id)
+        return None if line.stamp.inferred and step and step.commit == line.origin else "memo"
 
     def runbook_of(self, stamp: Stamp, binding: Sequence[str]) -> str | None:
         if stamp.runbook:

@@ -77,6 +77,11 @@ class Timeline:
             return events
         return sorted(events, key=lambda event: self._order[version_key(event.change.version)])
 
+    def worded_at(self, rule_id: str) -> Step | None:
+        """The step that gave a rule today's wording."""
+        made = (step for change, step in reversed(self._events) if change.rule == rule_id and step)
+        return next(made, None) or next(iter(self._versions), None)
+
     def version_at(self, step: Step) -> str | None:
         """The version in force at a step. What is older than the runbook gets its first version."""
         return self._versions.get(step) or next(iter(self._versions.values()), None)

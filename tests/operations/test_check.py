@@ -165,3 +165,12 @@ def test_a_damaged_block_is_not_passed_over_in_silence(game):
     assert game.run("check").err == ""
     next(game.root.glob(".reconcile/chain/*/*.json")).write_text("{")
     assert all("1 damaged file" in game.run(command).err for command in ("check", "log"))
+
+
+@pytest.mark.parametrize(("together", "loser"), [(True, "memo"), (False, "runbook")])
+def test_a_line_that_is_newer_than_its_rule_may_be_the_correction(repo, together, loser):
+    repo.write({"AGENTS.md": "- Cap each realm at 200 players.\n"})
+    if not together:
+        repo.commit()
+    repo.commit({"MEMORY.md": "- Cap each realm at 150 players.\n"})
+    assert [finding["suggested_loser"] for finding in repo.findings()] == [loser]

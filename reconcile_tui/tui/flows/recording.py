@@ -97,6 +97,7 @@ class Recording:
     def _summarise(self, title: str, draw: Draw) -> object:
         self.screen.visit.wrote = True
         state = self._state_now()
+        self.screen.redraw_bars()
         pushable = self._push if state and state.unpushed else None
         return self.screen.app.push_screen(
             PushDialog(title, draw, state, pushable, closed=self.screen.reload)

@@ -13,6 +13,11 @@ from reconcile_tui.tui.pages.words import badge, marked, outcome, unwrapped, wor
 from reconcile_tui.tui.review import Case, Review
 from reconcile_tui.tui.typeset import BLANK, Text, beside, bullets, card, prose, section, spread, wrap
 
+_NEWER = {
+    "runbook": "The rule is newer than the line. ",
+    "memo": "The line is newer than the rule. ",
+    None: "Neither is known to be the newer. ",
+}
 _HEALTHY = ("fresh", "behind")  # their marked words are what they add to a rule
 _SIDE_BY_SIDE = 56  # columns
 
@@ -162,11 +167,7 @@ class Evidence:
             return ""
         if not self.contents.has_rule(rule):
             return "The rule is gone. "
-        if any(change.rule == rule.id and change.path == rule.path for change in line.unseen):
-            return "The rule is newer than the line. "
-        if line.stamp is None or line.estimated:
-            return "Which is newer is not known. "
-        return "The line is newer than the rule. "
+        return _NEWER[self.contents.dater.newer_side(line, rule)]
 
     def _sections(self, width: int) -> list[tuple[str, list[Text]]]:
         finding, line = self.finding, self.finding.line

@@ -1,7 +1,7 @@
 """Type to narrow a list, and choose from it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.binding import BindingType
 from textual.widget import Widget
@@ -13,12 +13,12 @@ from reconcile_tui.tui.background import in_thread
 from reconcile_tui.tui.screens.dialog import Box
 from reconcile_tui.tui.typeset import Text
 from reconcile_tui.tui.widgets.page import Page
-from reconcile_tui.tui.widgets.rows import Rows
+from reconcile_tui.tui.widgets.rows import MovesRows, Rows
 
 T = TypeVar("T")
 
 
-class Finder(Box, Generic[T]):
+class Finder(Box, MovesRows[T]):
     ACTIONS = FINDER
     BINDINGS: ClassVar[list[BindingType]] = bindings(FINDER)
     DEFAULT_CSS = """
@@ -95,15 +95,3 @@ class Finder(Box, Generic[T]):
         if not self._accepted and (row := self.rows.current) is not None and self.app.screen is self:
             self.close()
             self._then(row)
-
-    def do_down(self) -> None:
-        self.rows.move(1)
-
-    def do_up(self) -> None:
-        self.rows.move(-1)
-
-    def do_page_down(self) -> None:
-        self.rows.move(self.rows.size.height)
-
-    def do_page_up(self) -> None:
-        self.rows.move(-self.rows.size.height)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import groupby
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -15,13 +15,13 @@ from reconcile_tui.tui.screens.dialog import FAR, Dialog
 from reconcile_tui.tui.session import Session
 from reconcile_tui.tui.typeset import Text
 from reconcile_tui.tui.widgets.page import Page
-from reconcile_tui.tui.widgets.rows import Rows, Title
+from reconcile_tui.tui.widgets.rows import MovesRows, Rows, Title
 
 T = TypeVar("T")
 Item = TypeVar("Item", Line, Rule)
 
 
-class Tab(Container, Generic[T]):
+class Tab(Container, MovesRows[T]):
     NAME: ClassVar[str]
     SCOPED_CSS = False  # the screen holds the class that says how wide it is
     DEFAULT_CSS = """
@@ -115,18 +115,6 @@ class Tab(Container, Generic[T]):
         return self.app.push_screen(
             Dialog("Details", lambda width: self.details(row, width, None), wide=True)
         )
-
-    def do_down(self) -> None:
-        self.rows.move(1)
-
-    def do_up(self) -> None:
-        self.rows.move(-1)
-
-    def do_page_down(self) -> None:
-        self.rows.move(self.rows.size.height)
-
-    def do_page_up(self) -> None:
-        self.rows.move(-self.rows.size.height)
 
     def do_top(self) -> None:
         self.rows.move(-FAR)

@@ -130,3 +130,21 @@ class Rows(ScrollView, Painted, Generic[T], can_focus=False):
         row = self.rows[index]
         text = row.draw(width - 2) if isinstance(row, Title) else self._draw(row, width - 2)
         return [("▶" if self._is_cursor(index) else " ", "key"), *text]
+
+
+class MovesRows(Generic[T]):
+    """The keys that move the cursor, for whatever holds a list."""
+
+    rows: Rows[T]
+
+    def do_down(self) -> None:
+        self.rows.move(1)
+
+    def do_up(self) -> None:
+        self.rows.move(-1)
+
+    def do_page_down(self) -> None:
+        self.rows.move(self.rows.size.height)
+
+    def do_page_up(self) -> None:
+        self.rows.move(-self.rows.size.height)
