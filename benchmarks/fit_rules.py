@@ -23,9 +23,10 @@ from reconcile_tui.judges.rules.judge import LIKELY, Examiner, scored
 from reconcile_tui.model import VERDICTS, Finding
 
 PULL = 1.0  # how hard a weight is drawn towards its prior
-FRESH_CARE = 1.25  # a false alarm costs more than a miss
-UNLABELLED_CARE = {"contradicting": 0.6, "absorbed": 0.1, "stale": 0.2}
-SHORT_CARE = 2.0  # the plain cases that anyone tries first must come out right
+PULL_TO_ZERO = 3.0  # harder where nothing is expected of a feature
+FRESH_CARE = 0.9  # set so that under 4% of fresh lines are flagged
+UNLABELLED_CARE = {"contradicting": 1.0, "absorbed": 0.1, "stale": 0.1}
+SHORT_CARE = 4.0  # the plain cases that anyone tries first must come out right
 
 
 class Row(NamedTuple):
@@ -71,7 +72,7 @@ class Bags:
         for _ in range(3):
             scores = self.features @ weights
             chosen = self.features[[bag.start + scores[bag].argmax() for bag in self.bags]]
-            weights = logistic(chosen, self.truth, care, self.prior)
+            weights = logistic(chosen, self.truth, care, self.prior, PULL_TO_ZERO)
         return {name: round(float(weight), 2) for name, weight in zip(self.names, weights, strict=True)}
 
 
@@ -85,9 +86,12 @@ def _care(label: str, kind: str) -> float:
     return FRESH_CARE if label == "fresh" else 1.0
 
 
-def logistic(features: np.ndarray, truth: np.ndarray, care: np.ndarray, prior: np.ndarray) -> np.ndarray:
+def logistic(
+    features: np.ndarray, truth: np.ndarray, care: np.ndarray, prior: np.ndarray, pull_to_zero: float = PULL
+) -> np.ndarray:
     """Newton's method. The first weight is the bias; any other that would lose its prior's sign stays 0."""
-    pull = np.array([0.01] + [PULL] * (len(prior) - 1))
+    pull = np.where(prior, PULL, pull_to_zero)
+    pull[0] = 0.01
     free = np.ones(len(prior), bool)
     while True:
         weights = np.zeros(len(prior))

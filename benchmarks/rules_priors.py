@@ -1,7 +1,20 @@
 """What each feature of the rules judge is expected to weigh. A fit starts here, and keeps each sign.
 
-Features lie between 0 and about 1. They are worked out in contradicting.py, absorbed.py and stale.py.
+Features lie between 0 and about 2. They are worked out in contradicting.py, absorbed.py, stale.py, cover.py
+and manner.py. A feature that starts at 0 may take either sign.
 """
+
+from reconcile_tui.judges.rules.manner import MANNERS
+
+_MANNER = dict.fromkeys(MANNERS, 0)
+_COVER = dict.fromkeys(
+    (
+        *("said_here", "margin", "unused_names", "opens_with_the_rule", "newer_rule"),
+        *("span", "new_tail", "contrast", "added", "added_names", "added_amount"),
+        *("unknown", "unknown_names", "parts", "phrases", "both_affirm", "affirms_denied"),
+    ),
+    0,
+)
 
 _CLASHES = {
     "amount": 2,
@@ -21,6 +34,8 @@ _CLASHES = {
 PRIORS: dict[str, dict[str, float]] = {
     "contradicting": {
         "bias": -6,
+        **_COVER,
+        **_MANNER,
         "retired_name": 9,
         # The same subject
         "line_share": 1,
@@ -63,6 +78,8 @@ PRIORS: dict[str, dict[str, float]] = {
     },
     "absorbed": {
         "bias": -4,
+        **_COVER,
+        **_MANNER,
         # How much is said
         "line_share": 2,
         "rule_share": 1,
@@ -115,6 +132,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "gone_name": 1,
         "gone_pairs": 1,
         # What sort of text each is
+        "denies": -0.5,
         "listing": -1,
         "long_line": -4,
         "long_rule": -1,

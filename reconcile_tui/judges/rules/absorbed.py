@@ -3,84 +3,48 @@
 from functools import partial
 from itertools import groupby
 
+from reconcile_tui.judges.rules.cover import Cover, Covers
 from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.fitted import Features
 from reconcile_tui.judges.rules.lexicon import JOINTS, Role
 from reconcile_tui.judges.rules.phrasing import quoted
-from reconcile_tui.judges.rules.rulebook import WORD, Match, Passage, excess, saturated, weight_of
+from reconcile_tui.judges.rules.rulebook import WORD, Match, Passage, excess, saturated
 from reconcile_tui.judges.rules.statement import Statement
-from reconcile_tui.judges.rules.words import LIGHT, Word
+from reconcile_tui.judges.rules.words import LIGHT
 from reconcile_tui.model import Finding
 
-_LEAST_SHARE = 0.22
-_MOST_RULES = 4
+_LEAST_SHARE = 0.33
 _VALUE_CLASHES = tuple(
     f"{kind}_fit" for kind in ("amount", "branch", "tool", "opposite", "name", "order", "replaced")
 )
 _LEAVE_CLASHES = ("waiver_fit", "leave_fit", "extent_fit")
 
 
-class Cover:
-    """The passages that between them say most of a line."""
-
-    def __init__(self, statement: Statement, best: Match, matches: list[Match]) -> None:
-        self.statement = statement
-        self.best = best
-        self.passages: list[Passage] = [best.passage]
-        self.said = set(best.passage.around.intersection(statement.weights))
-        for phrase in statement.phrases:
-            if len(phrase) > 1 and len(self.passages) < _MOST_RULES:
-                self._take_over({word.term for word in phrase}, matches)
-        self.added = {word.term: word for word in statement.content if not word.among(self.said)}
-
-    def _take_over(self, terms: set[str], matches: list[Match]) -> None:
-        """Another rule counts only where it says nearly all of a phrase: scattered words say nothing."""
-        weights = self.statement.weights
-        whole, said = weight_of(weights, terms), weight_of(weights, terms & self.said)
-        needed = max(0.7 * whole, said + 1)
-        for found in matches if said < whole else ():
-            if (
-                found.shared >= needed
-                and weight_of(weights, terms & found.passage.claim.vocabulary) >= needed
-            ):
-                self.passages.append(found.passage)
-                self.said |= found.passage.claim.vocabulary.intersection(weights)
-                return
-
-    def share(self, words: list[Word]) -> float:
-        return sum([word.term not in self.added for word in words]) / len(words)
-
-
-def absorbed_candidates(
-    statement: Statement, matches: list[Match], clashes: list[Candidate]
-) -> list[Candidate]:
+def absorbed_candidates(covers: Covers, clashes: list[Candidate]) -> list[Candidate]:
+    statement, matches = covers.statement, covers.matches
     if not matches or statement.label or not statement.whole:
         return []
     least = max(_LEAST_SHARE * statement.total, 0.8 * matches[0].around)
     candidates = []
-    for found in matches[:3]:
+    for found in matches[:2]:
         if found.around < least:
             continue
         if statement.foreign and found.passage.claim.vocabulary != statement.weights.keys():
             continue  # any word that differs may be a "not"
-        cover = Cover(statement, found, matches)
+        cover = covers.by(found)
         if sum([word.name or bool(word.amount) for word in cover.added.values()]) > 2:
             continue
-        # Words of the rule that the line leaves unused are room for the line's own to be a paraphrase.
-        room = {
-            w.term for claim in found.passage.near for w in claim.content if not w.among(statement.weights)
-        }
-        if _goes_beyond(cover, room) or _quotes_a_ban(statement, found.passage):
+        if _goes_beyond(cover) or _quotes_a_ban(statement, found.passage):
             continue
-        features = _features(cover, room) | _clashing(found.passage, clashes)
+        features = cover.features | _features(cover) | _clashing(found.passage, clashes)
         features["rank"] = found.score / matches[0].score
         candidates.append(Candidate("absorbed", found.passage, features, partial(_finding, cover)))
     return candidates
 
 
-def _goes_beyond(cover: Cover, room: set[str]) -> bool:
+def _goes_beyond(cover: Cover) -> bool:
     """It says all that the rule says, and then something more. Retiring it would lose that."""
-    if room - LIGHT or not (added := cover.added.keys() - LIGHT):
+    if cover.room - LIGHT or not (added := cover.added.keys() - LIGHT):
         return False
     words = cover.statement.words
     joined = any(
@@ -96,11 +60,10 @@ def _quotes_a_ban(statement: Statement, passage: Passage) -> bool:
     return bool(names) and not statement.negative
 
 
-def _features(cover: Cover, room: set[str]) -> Features:
+def _features(cover: Cover) -> Features:
     statement, best, added = cover.statement, cover.best, cover.added
     rule, words = best.passage.claim, statement.content
     runs = [len(list(run)) for new, run in groupby(words, lambda word: word.term in added) if new]
-    shares = [cover.share(phrase) for phrase in statement.phrases if len(phrase) > 1] or [1.0]
     denies = any(claim.denials for claim in statement.claims)
     scrap = len(words) < 3 or (len(statement.words) == 3 == len(words) and not statement.names)
     return {
@@ -109,11 +72,8 @@ def _features(cover: Cover, room: set[str]) -> Features:
         "shared": saturated(best.around),
         "tail_share": cover.share(words[len(words) // 2 :]),
         "least_part": min(map(cover.share, statement.parts)),
-        "contrast": max(shares) - min(shares),
-        "surplus": max(0, len(added) - len(room)) / len(words),
+        "surplus": max(0, len(added) - len(cover.room)) / len(words),
         "added_run": min(8, max(runs, default=0)) / 4,
-        "added_names": min(2, sum([word.name for word in added.values()])),
-        "added_amount": float(any(word.amount for word in added.values())),
         "swapped": float(any(claim.swapped(rule) for claim in statement.claims)),
         "same_joints": min(2, len(JOINTS & rule.roles & statement.roles)) / 2,
         "same_ban": float(

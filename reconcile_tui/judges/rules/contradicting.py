@@ -6,6 +6,7 @@ from functools import partial
 from reconcile_tui.judges.rules import mismatches, polarity
 from reconcile_tui.judges.rules.claims import FEW_WORDS, Claim
 from reconcile_tui.judges.rules.clashes import Clash, Pair
+from reconcile_tui.judges.rules.cover import Covers
 from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.fitted import Features
 from reconcile_tui.judges.rules.lexicon import JOINTS, Role
@@ -21,14 +22,13 @@ from reconcile_tui.judges.rules.rulebook import (
     saturated,
     weight_of,
 )
-from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.model import Finding
 
 Reader = Callable[[Pair], Iterable[Clash]]
 
 _MOST_PASSAGES = 4
-_LEAST_RANK = 0.55
-_LEAST_SHARE = 0.15
+_LEAST_RANK = 0.65
+_LEAST_SHARE = 0.2
 _OTHER_VALUE = "The line says {said}; the rule says {ruled}."
 _OTHER_NAME = "The rule names another {what}: {ruled}, not {said}."
 # For each kind of clash: how well it explains a verdict, where there are several, and how it is worded.
@@ -48,9 +48,8 @@ _KINDS = {
 }
 
 
-def contradicting_candidates(
-    statement: Statement, matches: list[Match], old_matches: list[Match], book: Rulebook
-) -> list[Candidate]:
+def contradicting_candidates(covers: Covers, old_matches: list[Match], book: Rulebook) -> list[Candidate]:
+    statement, matches = covers.statement, covers.matches
     if statement.label and not any(claim.commands for claim in statement.claims):
         return []
     best = matches[0].score if matches else 0.0
@@ -76,7 +75,7 @@ def contradicting_candidates(
         for claim in _facing(statement.standing, passage):
             pair = Pair(statement, claim, passage, book)
             if clashes := _clashes(pair, forebears.get(passage)):
-                features = _features(pair, clashes)
+                features = covers.by(found).features | _features(pair, clashes)
                 features["rank"] = found.score / best if best > found.score else 1.0
                 features["backed"] = 0.0 if "replaced" in features else _backing(pair, matches)
                 candidates.append(

@@ -7,6 +7,7 @@ from functools import partial
 from reconcile_tui.judges.base import Ruling, cause_of
 from reconcile_tui.judges.rules.absorbed import absorbed_candidates, partial_finding
 from reconcile_tui.judges.rules.contradicting import contradicting_candidates
+from reconcile_tui.judges.rules.cover import Covers
 from reconcile_tui.judges.rules.evidence import Candidate, Evidence
 from reconcile_tui.judges.rules.fitted import Weights, fitted_weights, probability
 from reconcile_tui.judges.rules.past import Past
@@ -64,10 +65,11 @@ class Examiner:
         matches = book.nearest(statement.weights)
         era = self._past.era(line.unseen)
         old_matches = self._past.nearest(statement.weights, era)
-        candidates = contradicting_candidates(statement, matches, old_matches, book)
+        covers = Covers(statement, matches, era.latest)
+        candidates = contradicting_candidates(covers, old_matches, book)
         # The rule that retires a name shares its words with a line that still uses it, but does not say it.
         retired = retired_candidates(statement, book, era)
-        candidates += retired or absorbed_candidates(statement, matches, candidates)
+        candidates += retired or absorbed_candidates(covers, candidates)
         mentions = partial(self._past.mentions, era=era)
         candidates += stale_candidates(statement, old_matches, matches, book, mentions)
         return Evidence(statement, matches, candidates)

@@ -141,13 +141,18 @@ LIGHT_WORDS = listed("""run, add, put, keep, set, make, take, give, let, write, 
     user, mean, come, look, try, work, count, belong, follow, store, hold, happen, new, real, actual
     right, proper, good, plain, time, part, case, sure, code, file, project, repo, agent
     directly, properly, everywhere, anywhere, nothing, own, other, whole, small, stick, handle, job
-    exist, call, apply, support, default""")
+    exist, call, apply, support, default, show, end, point, again, back, whether, going, reach, carry
+    bring, turn, land, around, away, off, along, ahead, fully, someone, anyone, whichever, kind, sort
+    bit, lot, rest, next""")
 
 # Verbs that open an instruction.
 COMMANDS = frozenset(
     listed("""use, set, pass, run, add, call, put, keep, prefer, export, write, read, edit, check
     create, make, install, import, include, deploy, push, commit, open, upload, send, store, start
-    follow, apply, update""")
+    follow, apply, update, leave, give, take, let, pick, choose, ask, tell, mention, delete, remove
+    rename, move, copy, define, declare, return, throw, wrap, mark, pin, bump, merge, rebase, squash
+    generate, regenerate, rebuild, verify, fix, treat, stick, begin, append, place, save, wait, disable
+    enable, switch, register, implement, catch, print, drop, amend, split, replace""")
 )
 
 IRREGULAR_PAST = frozenset(

@@ -15,7 +15,7 @@ from reconcile_tui.model import Rule
 Weighted = dict[str, int]
 WORD = 100
 
-_RARITY = (10, 10, 9, 8, 7, 7, 6, 6, 6, 5, 5, 5, 5, 5, 5, 4)  # by how many rules hold a term
+_RARITY = (7, 10, 9, 8, 7, 7, 6, 6, 6, 5, 5, 5, 5, 5, 5, 4)  # by how many rules hold a term
 _USUAL_SIZE = 120  # in a longer runbook, counts are scaled down to this many rules
 _SEARCH_BUDGET = 200  # postings read for one line, rarest terms first; it keeps the time linear
 _FEW_HOLDERS = 4

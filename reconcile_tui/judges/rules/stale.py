@@ -73,6 +73,7 @@ def _features(
         "gone_name": float(not (gone & statement.names).isdisjoint(claim.names)),
         "gone_pairs": min(2, len((statement.pairs & claim.pairs) - book.pairs)) / 2,
         "gone_identifier": float(identifier),
+        "denies": float(Role.NOT in statement.roles),
         "cites_a_rule": float(statement.cites_a_rule),
         "listing": float(3 * commas > len(claim.content) > 3),
         "long_line": excess(len(statement.content)),

@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection
 
 from reconcile_tui.judges.rules.claims import MOST_CHARACTERS, Claim, context_terms, read_claims, salience_of
+from reconcile_tui.judges.rules.fitted import Features
 from reconcile_tui.judges.rules.lazy import lazy
 from reconcile_tui.judges.rules.lexicon import COMMANDS, FOREIGN_WORDS, IRREGULAR_PAST, Role
+from reconcile_tui.judges.rules.manner import manner_of
 from reconcile_tui.judges.rules.rulebook import Rulebook
 from reconcile_tui.judges.rules.words import Word
 from reconcile_tui.model import Line
@@ -56,6 +58,7 @@ _OPENERS = frozenset({Role.COLON, Role.BREAK, Role.COMMA, Role.AND})
 class Statement:
     def __init__(self, line: Line, book: Rulebook) -> None:
         self.line = line
+        self._book = book
         claims = read_claims(line)
         self.claims = claims[:_MOST_CLAIMS]
         self.whole = len(claims) <= _MOST_CLAIMS and len(line.text) <= MOST_CHARACTERS  # all of it was read
@@ -95,6 +98,21 @@ class Statement:
     @lazy
     def names(self) -> frozenset[str]:
         return frozenset().union(*(claim.names for claim in self.claims))
+
+    @lazy
+    def affirmed(self) -> frozenset[str]:
+        return (
+            frozenset().union(*(c.affirmed for c in self.claims)).difference(*(c.denied for c in self.claims))
+        )
+
+    @lazy
+    def unknown(self) -> set[str]:
+        """The terms that no rule has."""
+        return {word.term for word in self.content if not word.among(self._book.terms)}
+
+    @lazy
+    def manner(self) -> Features:
+        return manner_of(self.words)
 
     def spelled(self, terms: Collection[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(text for claim in self.claims for text in claim.spelled(terms)))
