@@ -1,5 +1,6 @@
 """What the chain says today: which lines were kept, and which lines and rules were ended."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -62,21 +63,43 @@ def standing_of(folders: Sequence[Path]) -> Standing:
     if not (found := [run for folder in folders for run in runs(folder)]):
         return Standing()
     state = digest(*(run.key + run.state for run in found), length=32)
-    kept, checked, endings, approved, damaged = derived(
-        "chain-standing", str(folders[0]), state, lambda: _fold(found)
-    )
+    key = str(folders[0])
+    # Most blocks are signals, which have no say, so a new one need not cost a new fold.
+    said = derived("chain-said", key, state, lambda: digest(*map(_say_of, found), length=32))
+    kept, checked, endings, approved, damaged = derived("chain-standing", key, said, lambda: _fold(found))
     checks = {key: Checked(*fields) for key, fields in checked.items()}
     return Standing(frozenset(kept), checks, tuple(map(Ending._make, endings)), approved, damaged)
 
 
+def _say_of(run: Run) -> str:
+    """A digest of all in a run that bears on the standing."""
+
+    def say() -> str:
+        rows = _rows_of(run)
+        known = {row.name for row in rows}
+        strays = sorted(entry.name for entry in run.entries if _name(entry.name) not in known)
+        telling = [row for row in rows if row.facts or row.reverts or row.accepts or not row.intact]
+        return digest(json.dumps([telling, strays]), length=32)
+
+    return str(derived("chain-say", run.key, run.state, say))
+
+
+def _rows_of(run: Run) -> list[_Row]:
+    return list(map(_Row._make, run.summary("chain-facts", _rows)))
+
+
+def _name(file_name: str) -> str:
+    return file_name.removesuffix(".json")[-SHORT:]
+
+
 def _fold(found: Sequence[Run]) -> list[Any]:
     """A block that was reverted has no say, nor has one that was edited until that is accepted."""
-    rows = [_Row._make(row) for run in found for row in run.summary("chain-facts", _rows)]
+    rows = [row for run in found for row in _rows_of(run)]
     accepted = {row.accepts for row in rows if row.intact}
     rows = [rows[place] for place in story_order([row[:3] for row in rows])]
     rows = [row for row in rows if row.intact or row.name in accepted]
     heard = {row.name for row in rows} | accepted
-    damaged = sum(entry.name[:-5][-SHORT:] not in heard for run in found for entry in run.entries)
+    damaged = sum(_name(entry.name) not in heard for run in found for entry in run.entries)
     undone = reverted([(row.name, row.ref, row.reverts) for row in rows if row.reverts])
     kept: dict[str, tuple[str, int]] = {}  # a keep key, to the key of its wording and its place
     checked, approved, endings = {}, {}, []

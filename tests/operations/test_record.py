@@ -206,7 +206,7 @@ def test_earlier_edits_and_earlier_blocks_go_in_with_a_warning(repo):
 
 def test_a_new_secret_stops_the_commit_and_an_old_one_does_not(repo):
     repo.write({"memo.md": f"{MEMO}- Use {TOKEN}\n"})
-    assert_refused(repo, "memo.md:6: this line holds a secret")
+    assert_refused(repo, "memo.md:7: this line holds a secret")
     repo.commit()
     assert repo.run(*RETIRE).code == 0
 

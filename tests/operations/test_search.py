@@ -53,7 +53,7 @@ def test_without_the_model_it_says_so(shop, monkeypatch, tmp_path):
 def test_meaning_finds_what_shares_no_word_and_downloads_only_if_asked(shop, monkeypatch):
     asked = []
 
-    def similarities(query, texts, may_download, progress):
+    def similarities(query, texts, may_download, progress, model):
         asked.append(may_download)
         return [0.8 if "ferns" in text else 0.1 for text in texts]
 

@@ -111,7 +111,7 @@ def test_a_new_rule_an_older_stamp_or_another_command_is_asked_again(tmp_path):
 def test_a_damaged_cache_costs_only_time(tmp_path, home):
     judge = Scripted.create(tmp_path, "reply([verdict(lines[0], 'absorbed', 'the tests')])")
     before = judge.findings([line("Test first.")], RULES)
-    [entry] = (home / "reconcile/cache/agent").iterdir()
+    [entry] = (home / "reconcile/cache/agent").glob("[!.]*")
     entry.write_bytes(entry.read_bytes().replace(b"absorbed", b"stale"))
     assert judge.findings([line("Test first.")], RULES) == before
     assert len(judge.calls) == 2
@@ -191,6 +191,6 @@ def test_a_secret_reaches_neither_the_command_nor_the_cache(tmp_path, home):
     )
     unseen = replace(PAGER_REMOVED, note=f"Leaked {token}")
     [finding] = judge.findings([line(f"Use {token}.", unseen)], (*RULES, rule("key", f"Never {token}.")))
-    [entry] = (home / "reconcile/cache/agent").iterdir()
+    [entry] = (home / "reconcile/cache/agent").glob("[!.]*")
     assert judge.calls[0]["prompt"].count("[redacted].") == 2
     assert token not in judge.calls[0]["prompt"] + finding.reason + entry.read_text("latin-1")
