@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reconcile_tui.chain.blocks import SHORT
+from reconcile_tui.chain.companions import companions
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.documents.text import plural
 from reconcile_tui.model import Block
@@ -68,6 +69,8 @@ def _decision(decision: Fields, *, is_revert: bool) -> Iterator[str]:
     if line:
         restores = is_revert or decision.get("kind") == "unrecorded"
         yield _change(line, f"in {_flat(line, 'path')}", "Retired", "Kept", restores)
+        for path, text in () if restores else companions(decision):
+            yield f"Retired with it in {path}: {_quoted({'text': text}, 'text')}"
     elif decision.get("private"):
         yield "The line is in a private memo"
     if rule and not (is_revert and rule.get("before") == rule.get("after")):

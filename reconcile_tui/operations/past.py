@@ -9,10 +9,12 @@ from functools import cached_property
 from typing import Literal
 
 from reconcile_tui.chain.blocks import FILE_NAME, SHORT
+from reconcile_tui.chain.companions import companions
 from reconcile_tui.chain.fields import part_of, parts_of, text_of
 from reconcile_tui.chain.standing import reverted, targets
 from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.text import shorten
 from reconcile_tui.judges.likeness import Wordings, is_rewording
 from reconcile_tui.model import Block, Commit, Line
 from reconcile_tui.workspace.chain_history import touches
@@ -178,7 +180,7 @@ def _events(block: Block) -> Iterator[Event]:
         for side in sides:
             if part := part_of(decision, side):
                 before, after = (mask(text_of(part, name) or "") or None for name in ("before", "after"))
-                yield Event(
+                event = Event(
                     *(side, text_of(part, "path") or "", before, after, who, time, reason, block),
                     name=text_of(part, "id") or "",
                     finding=told["finding"],
@@ -187,6 +189,10 @@ def _events(block: Block) -> Iterator[Event]:
                     evidence=told["evidence"],
                     rule=rule,
                 )
+                yield event
+                for path, text in companions(decision) if side == "line" and meta["type"] == "pass" else ():
+                    went = f'It went with "{shorten(before or "")}".'
+                    yield replace(event, path=path, before=mask(text), name="", evidence=went)
     for signal in parts_of(meta, "signals"):
         by = f"worker {worker}" if (worker := text_of(meta, "worker")) else who
         path, text = text_of(signal, "path") or "", mask(text_of(signal, "text") or "")

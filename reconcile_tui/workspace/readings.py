@@ -87,7 +87,8 @@ def _read_memo(path: str, text: str) -> tuple[list[Row], list[Row]]:
     rows: list[Row] = []
     known = known_by_context(text)
     for item, identity in zip(items, identify(path, items), strict=True):
-        secrets = find_secrets(" ".join((item.text, *item.comments)), known)
+        whole = " ".join((item.text, *item.comments))
+        secrets = find_secrets(whole, known)
         rows.append(
             [
                 contexts.setdefault(item.context, len(contexts)),
@@ -97,7 +98,7 @@ def _read_memo(path: str, text: str) -> tuple[list[Row], list[Row]]:
                 item.end_line,
                 mask(item.text, known) if secrets else item.text,
                 item.shape,
-                wording_key(item.text),
+                wording_key(whole if secrets else item.text),  # a secret in a comment is part of what is kept
                 secrets[0].kind if secrets else None,
                 traces_of(text[item.body_start : item.body_end]),
             ]

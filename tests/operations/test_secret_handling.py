@@ -67,3 +67,11 @@ def test_a_runbooks_table_is_masked_too(repo):
 def test_a_new_secret_is_refused_by_its_line_on_disk(game):
     game.write({"memo.md": game.read("memo.md") + f"- {TOKEN}\n"})
     assert "memo.md:8: this line holds a secret" in game.run("resolve", "memo.md:3", "--lost", "memo").err
+
+
+def test_a_keep_does_not_cover_a_secret_added_in_a_comment(game):
+    game.commit({"memo.md": f"- The test token is {TOKEN}\n"})
+    game.run("resolve", "memo.md:1", "--lost", "none")
+    assert game.findings() == []
+    game.write({"memo.md": f"- The test token is {TOKEN} <!-- {TOKEN.replace('a', 'z')} -->\n"})
+    assert [finding["kind"] for finding in game.findings()] == ["secret"]

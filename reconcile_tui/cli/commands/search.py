@@ -57,7 +57,7 @@ def command(
     if searcher.fallback and download:
         raise searcher.fallback
     if searcher.fallback:
-        way = "install 'reconcile-tui[model]' and search once with --download"
+        way = "install the model extra and search once with --download"
         note(styled(f"Ranked by words alone (BM25). To rank by meaning too, {way}.", dim=True))
     if output == "json":
         ranking = "bm25+meaning" if searcher.meaning else "bm25"

@@ -50,7 +50,7 @@ def no_progress(label: str, done: int, total: int) -> None:
 @contextmanager
 def with_extra() -> Iterator[None]:
     """Around imports of the extra's packages, which may be missing, or installed but broken."""
-    fix = "Run `pip install 'reconcile-tui[model]'`, or use `--judge rules`."
+    fix = "Install reconcile-tui[model] (in a clone: `pip install '.[model]'`), or use `--judge rules`."
     if missing := [name for name in _PACKAGES if find_spec(name) is None]:
         raise JudgeUnavailableError(f"the model extra is not installed: {', '.join(missing)} missing.", fix)
     try:

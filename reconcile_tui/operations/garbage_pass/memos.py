@@ -30,8 +30,13 @@ def edit_memo(draft: Draft, path: str, units: Sequence[Unit], restamper: Restamp
         earlier = deciding.get(edit.item.start)
         if earlier and _alters(earlier[1]) and _alters(edit) and earlier[1][:3] != edit[:3]:
             raise SkipError(unit.decision, "another decision in this pass already changes the line.")
-        if not earlier or not _alters(earlier[1]):
+        if earlier and _alters(earlier[1]) != _alters(edit):
+            keep = earlier[0] if _alters(edit) else unit
+            raise SkipError(keep.decision, "another decision in this pass retires or rewrites the line.")
+        if not earlier or edit.stamps:
             deciding[edit.item.start] = unit, edit
+        if _alters(edit) and any(map(find_secrets, edit.item.comments)):
+            yield f"{path}:{edit.item.line}: a secret in its comment becomes {MASK}, for good."
     for unit, edit in sorted(deciding.values(), key=lambda pair: pair[1].item.start):
         if edit.retire and edit.item.start in deciding:
             yield from _take_family(path, unit, family(items, edit.item)[1:], deciding)
@@ -84,4 +89,4 @@ def _take_family(
     for edit in decided:
         del deciding[edit.item.start]
     if unit.line and (others := len(members) - len(decided)):
-        yield f"{path}:{unit.line.line}: {plural(others, 'line')} that cannot stand without it will go too."
+        yield f"{path}:{unit.line.line}: {plural(others, 'line')} cannot stand without it, and so cannot stay."

@@ -90,9 +90,8 @@ class Recording:
         plan = replace(applied.plan, skipped=[*shown.skipped, *applied.plan.skipped])
         self.session.forget(*(unit.decision.finding for unit in applied.plan.units))
         self.screen.decisions_changed()
-        return self._summarise(
-            "The pass is applied", lambda width: summary_page(replace(applied, plan=plan), width)
-        )
+        title = "The pass is applied" if applied.block else "Nothing was applied"
+        return self._summarise(title, lambda width: summary_page(replace(applied, plan=plan), width))
 
     def _summarise(self, title: str, draw: Draw) -> object:
         self.screen.visit.wrote = True

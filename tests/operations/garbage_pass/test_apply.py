@@ -88,7 +88,7 @@ def test_a_parent_takes_its_children_unless_one_is_kept(game):
     assert "line 2 is to stay" in skipped.why
     applied = apply_pass(*decided(game, parent, Request("memo.md:2", "memo")))
     assert game.read("memo.md") == "- Other.\n"
-    assert applied.warnings == ("memo.md:1: 1 line that cannot stand without it will go too.",)
+    assert applied.warnings == ("memo.md:1: 1 line cannot stand without it, and so cannot stay.",)
 
 
 def test_the_preview_judges_the_files_as_they_will_be(game):
@@ -123,3 +123,19 @@ def test_a_second_pass_finds_nothing_that_the_first_settled(tmp_path_factory, si
     ]
     assert apply_pass(*decided(repo, *requests)).plan.skipped == []
     assert repo.findings() == []
+
+
+def test_a_line_that_went_with_its_parent_is_part_of_the_story(game):
+    game.commit({"memo.md": "- Realms\n  - The archive bucket is coldbox.\n- Other.\n"})
+    block = apply_pass(*decided(game, Request("memo.md:1", "memo"))).block
+    assert 'Retired with it in memo.md: "The archive bucket is coldbox."' in game.run("replay").out
+    assert block.hash[:12] in game.run("why", "archive bucket is coldbox").out
+
+
+def test_a_line_is_not_both_kept_and_retired(game):
+    game.commit({"memo.md": f"- Never restart during a tournament. <!-- ghp_{'a1B2' * 9} -->\n"})
+    absorbed, secret = (finding["id"] for finding in game.findings())
+    applied = apply_pass(*decided(game, Request(absorbed, "none"), Request(secret, "memo")))
+    assert [skipped.decision.lost for skipped in applied.plan.skipped] == ["none"]
+    assert game.read("memo.md") == "<!-- [redacted] -->\n"
+    assert "becomes [redacted]" in applied.warnings[0]
