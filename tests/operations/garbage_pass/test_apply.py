@@ -88,7 +88,7 @@ def test_a_parent_takes_its_children_unless_one_is_kept(game):
     assert "line 2 is to stay" in skipped.why
     applied = apply_pass(*decided(game, parent, Request("memo.md:2", "memo")))
     assert game.read("memo.md") == "- Other.\n"
-    assert applied.warnings == ("memo.md:1: 1 line cannot stand without it, and so cannot stay.",)
+    assert applied.warnings == ("memo.md:1: 1 line cannot stay without this one.",)
 
 
 def test_the_preview_judges_the_files_as_they_will_be(game):
