@@ -25,8 +25,8 @@ from reconcile_tui.model import VERDICTS, Finding
 PULL = 1.0  # how hard a weight is drawn towards its prior
 PULL_TO_ZERO = 3.0  # harder where nothing is expected of a feature
 FRESH_CARE = 0.9  # set so that under 4% of fresh lines are flagged
-UNLABELLED_CARE = {"contradicting": 1.0, "absorbed": 0.1, "stale": 0.1}
-SHORT_CARE = 4.0  # the plain cases that anyone tries first must come out right
+UNLABELLED_CARE = {"contradicting": 1.5, "absorbed": 0.1, "stale": 0.1}
+SHORT_CARE = 6.0  # the plain cases that anyone tries first must come out right
 
 
 class Row(NamedTuple):

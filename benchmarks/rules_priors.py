@@ -85,6 +85,7 @@ PRIORS: dict[str, dict[str, float]] = {
         "rule_share": 1,
         "shared": 1,
         "rank": 1,
+        "plain_words": 0.5,
         "tail_share": 1.5,
         "least_part": 1,
         "same_joints": 0.5,
@@ -131,6 +132,9 @@ PRIORS: dict[str, dict[str, float]] = {
         "restates": 4,
         "gone_name": 1,
         "gone_pairs": 1,
+        "same_names": 0,
+        "succeeded": 0,
+        "removed": 0,
         # What sort of text each is
         "denies": -0.5,
         "listing": -1,

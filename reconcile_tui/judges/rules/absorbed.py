@@ -70,6 +70,7 @@ def _features(cover: Cover) -> Features:
         "line_share": best.shared / statement.total,
         "rule_share": best.shared / best.passage.total,
         "shared": saturated(best.around),
+        "plain_words": min(5, len(rule.vocabulary.intersection([w.term for w in words if not w.name]))) / 3,
         "tail_share": cover.share(words[len(words) // 2 :]),
         "least_part": min(map(cover.share, statement.parts)),
         "surplus": max(0, len(added) - len(cover.room)) / len(words),

@@ -26,7 +26,7 @@ from reconcile_tui.model import Finding
 
 Reader = Callable[[Pair], Iterable[Clash]]
 
-_MOST_PASSAGES = 4
+_MOST_PASSAGES = 3
 _LEAST_RANK = 0.65
 _LEAST_SHARE = 0.2
 _OTHER_VALUE = "The line says {said}; the rule says {ruled}."
@@ -50,7 +50,7 @@ _KINDS = {
 
 def contradicting_candidates(covers: Covers, old_matches: list[Match], book: Rulebook) -> list[Candidate]:
     statement, matches = covers.statement, covers.matches
-    if statement.label and not any(claim.commands for claim in statement.claims):
+    if statement.label and not any(c.commands and Role.WAIVED not in c.roles for c in statement.claims):
         return []
     best = matches[0].score if matches else 0.0
     least = _LEAST_SHARE * min(statement.total, 10 * WORD)

@@ -43,7 +43,7 @@ class Cover:
         self._newer = newer
         self.passages: list[Passage] = [best.passage]
         self.said = set(best.passage.around.intersection(statement.weights))
-        for phrase in statement.phrases:
+        for phrase in statement.phrases if best.around < statement.total else ():
             if len(phrase) > 1 and len(self.passages) < _MOST_RULES:
                 self._take_over({word.term for word in phrase}, matches)
         self.added = {word.term: word for word in statement.content if not word.among(self.said)}
@@ -63,7 +63,8 @@ class Cover:
                 return
 
     def share(self, words: list[Word]) -> float:
-        return sum([word.term not in self.added for word in words]) / len(words)
+        added = self.added
+        return len([word for word in words if word.term not in added]) / len(words)
 
     @lazy
     def room(self) -> set[str]:

@@ -4,6 +4,8 @@ import json
 import math
 from collections.abc import Mapping
 from functools import cache
+from itertools import repeat
+from operator import mul
 from pathlib import Path
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -20,5 +22,5 @@ def fitted_weights() -> Weights:
 
 def probability(weights: Mapping[str, float], features: Features) -> float:
     """Rounded, so that the last bit of a machine's `exp` cannot change a verdict."""
-    total = weights["bias"] + sum([weights.get(name, 0.0) * value for name, value in features.items()])
+    total = weights["bias"] + sum(map(mul, map(weights.get, features, repeat(0.0)), features.values()))
     return round(1 / (1 + math.exp(-max(-30.0, total))), 3)

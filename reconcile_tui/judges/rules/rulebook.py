@@ -15,7 +15,7 @@ from reconcile_tui.model import Rule
 Weighted = dict[str, int]
 WORD = 100
 
-_RARITY = (7, 10, 9, 8, 7, 7, 6, 6, 6, 5, 5, 5, 5, 5, 5, 4)  # by how many rules hold a term
+_RARITY = (7, 10, 9, 8, 7, 7, 6, 6, 6, 5, 5, 5, 5, 5, 5, 4)  # by how many rules hold a term, from none
 _USUAL_SIZE = 120  # in a longer runbook, counts are scaled down to this many rules
 _SEARCH_BUDGET = 200  # postings read for one line, rarest terms first; it keeps the time linear
 _FEW_HOLDERS = 4
@@ -34,7 +34,11 @@ def excess(words: int) -> float:
 
 
 def weight_of(weights: Mapping[str, int], terms: Iterable[str]) -> int:
-    return sum(filter(None, map(weights.get, terms)))
+    total = 0
+    for term in terms:  # quicker than sum(), for so few terms
+        if term in weights:
+            total += weights[term]
+    return total
 
 
 class Passage:
@@ -94,8 +98,12 @@ class Match(NamedTuple):
 
 
 def match(weights: Weighted, passage: Passage) -> Match:
-    shared = weight_of(weights, passage.claim.terms)
-    around = weight_of(weights, passage.around.intersection(weights))
+    own = passage.claim.terms
+    shared = around = 0
+    for term in passage.around.intersection(weights):
+        around += weights[term]
+        if term in own:
+            shared += weights[term]
     return Match(
         passage, shared, around, (shared + around) / 2 * (0.6 + 0.4 * shared / (passage.total + WORD))
     )

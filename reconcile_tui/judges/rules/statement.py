@@ -151,7 +151,8 @@ class Statement:
         """It only introduces what follows."""
         if self.line.shape == "fence" or not (found := _LABEL.search(self.line.text[-200:])):
             return False
-        return found.group()[0] != "*" or not any(claim.commands for claim in self.claims)
+        introduces = found.group().rstrip("*_").endswith((":", "："))
+        return introduces or not any(claim.commands for claim in self.claims)
 
     @lazy
     def negative(self) -> bool:

@@ -132,6 +132,7 @@ def test_a_line_that_adds_something_is_fresh_and_says_what():
         ("`third_party/` holds 40 packages.", "Do not edit `third_party/`."),
         ("Release notes: `docs/releases.md`", "`release-notes.md`"),
         ("Installer signing:", "Sign the installer."),
+        ("**Optional installer signing:**", "Always sign the installer."),
     ],
 )
 def test_near_misses_are_fresh(text, ruled):
