@@ -111,11 +111,7 @@ def names(pair: Pair) -> Iterator[Clash]:
     for mine in own[:_MOST_VALUES] if claim.names.keys().isdisjoint(rule.names) or len(ruled) < 3 else ():
         for theirs in ruled[:_MOST_VALUES]:
             make = _make(mine)
-            if (
-                make != _make(theirs)
-                or mine.low.strip("./") in theirs.low
-                or theirs.low.strip("./") in mine.low
-            ):
+            if make != _make(theirs) or _may_go_together(mine.low, theirs.low):
                 continue
             if (
                 _PLACEHOLDER.search(theirs.low)
@@ -135,6 +131,16 @@ def names(pair: Pair) -> Iterator[Clash]:
                 yield Clash(
                     "name", strength, (mine.text,), (theirs.text,), (parts ^ other_parts) - rest, make
                 )
+
+
+def _may_go_together(one: str, other: str) -> bool:
+    """One holds the other, a route is named after its file, or a folder is set against a file."""
+    for mine, theirs in ((one, other), (other, one)):
+        stem, dot, extension = mine.rpartition(".")
+        is_file = bool(dot) and "/" in stem and extension.isalpha()
+        if mine.strip("./") in theirs or (is_file and theirs.endswith((stem, "/"))):
+            return True
+    return False
 
 
 def _make(word: Word) -> str:

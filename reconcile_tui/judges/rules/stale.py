@@ -1,5 +1,6 @@
 """Whether a line leans on wording that the runbook has since dropped or changed."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -14,6 +15,7 @@ from reconcile_tui.judges.rules.statement import Statement
 from reconcile_tui.judges.rules.words import LIGHT, NAME
 from reconcile_tui.model import Finding
 
+_SHORT_FLAG = re.compile(rf"(?:{NAME}-)?[a-z]")  # every tool has a "-f" of its own
 _MANY_MENTIONS = 4
 _FEW_RULES = 20  # in a runbook this short, one shared word is seldom chance
 
@@ -35,6 +37,8 @@ def stale_candidates(
         if old.lost or old.reversed:
             shared = old.claim.vocabulary.intersection(statement.weights)
             lost = shared if old.reversed else shared & old.lost
+            if lost and all(_SHORT_FLAG.fullmatch(term) for term in lost):
+                continue
             features = _features(statement, found, old, lost, book)
             features["lead"] = (found.score - today) / (found.score + today)
             # A vendor or tool that many rules spoke of, and none does now.

@@ -12,6 +12,7 @@ NAME = "`"  # opens the term of a whole identifier
 NUMBER = "#"  # opens the term of a number
 
 _LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}\)")
+_WIKI_LINK = re.compile(r"\[\[\w{1,40}(?:-\w{1,40}){1,20}\]\]")  # it names another note, and claims nothing
 _TOKEN = re.compile(
     r"`[^`\n]{1,300}`|[-=]>|[<>]=|(?:--?|[.~]{0,2}/|[.@$_])?\w(?:[\w./@=+'*<>{}$-]|:(?=[\w/:]))*(?<![.'*=-])%?"
     r"|(?<!\S)(?:--?|[/&+<>=])(?!\S)|[.!?](?![^\s*_\"')])|[<>](?=\d)|[,;:()|—–→⇒≥≤。❌🚫⛔✗✘]"
@@ -74,6 +75,8 @@ def term_of(word: str) -> str:
 def read_words(text: str) -> list[Word]:
     if "](" in text:
         text = _LINK.sub(r"\1", text)
+    if "[[" in text:
+        text = _WIKI_LINK.sub("", text)
     tokens = _TOKEN.findall(text.replace("’", "'"))
     words: list[Word] = []
     resume = 0

@@ -336,3 +336,16 @@ def test_any_jumble_of_words_gives_a_well_formed_finding(shared, text, ruled, wa
         assert found.rule == now
         assert found.change in (None, *item.unseen)
         assert "  " not in found.reason and " ," not in found.reason and " ." not in found.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "ruled"),
+    [
+        ("POST endpoint at `/api/shop/refund`", "`shop/refund.ts` is the refund endpoint"),
+        ("Page layouts are in `src/layouts/`.", "Page settings are in `src/page.config.ts`."),
+        ("See also [[check-committed-secrets-first]].", "Secrets are never committed."),
+    ],
+)
+def test_names_that_can_stand_side_by_side_do_not_clash(text, ruled):
+    found = finding(text, ruled)
+    assert not found or found.kind != "contradicting"
