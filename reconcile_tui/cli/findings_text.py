@@ -1,8 +1,9 @@
 """Findings as a compiler would print them: place, line, rule, reason, next command."""
 
 from collections import Counter
+from collections.abc import Iterator
 
-from reconcile_tui.cli.output import say, styled
+from reconcile_tui.cli.output import joined, say, styled
 from reconcile_tui.documents.memo import finding_id
 from reconcile_tui.documents.text import plural, shorten
 from reconcile_tui.model import Finding
@@ -15,7 +16,7 @@ _WIDTH = 240
 
 def say_report(report: Report) -> None:
     for finding in report.findings:
-        _say_finding(finding, report.contents)
+        say(*_finding_rows(finding, report.contents))
     say(styled(_totals(report), bold=True))
     causes = Counter(finding.cause for finding in report.findings if finding.cause)
     for cause, count in causes.most_common(3):
@@ -25,23 +26,24 @@ def say_report(report: Report) -> None:
         say("Review them with `reconcile`.")
 
 
-def _say_finding(finding: Finding, contents: Contents) -> None:
+def _finding_rows(finding: Finding, contents: Contents) -> Iterator[str]:
     line, rule, change = finding.line, finding.rule, finding.change
     kind = styled(finding.kind, fg=_COLOURS.get(finding.kind, "yellow"), bold=True)
     tag = styled(f" [{finding.judge} {finding.confidence:.2f}]", dim=True)
-    say(styled(f"{line.path}:{line.line}: ", bold=True), kind, f": {finding.reason}", tag)
-    _field("line", line.text)
+    yield joined(styled(f"{line.path}:{line.line}: ", bold=True), kind, f": {finding.reason}", tag, "\n")
+    yield _field("line", line.text)
     if rule and not line.in_runbook:
         place = f"{rule.path}:{rule.line}" if contents.has_rule(rule) else f"removed from {rule.path}"
-        _field("rule", rule.text, f"{place} #{rule.id}")
+        yield _field("rule", rule.text, f"{place} #{rule.id}")
     if change and change.was and rule and change.was.text != rule.text:
-        _field("was", change.was.text)
+        yield _field("was", change.was.text)
     if change:
-        _field("since", change.note or f"{change.kind} #{change.rule}", f"{change.id}, {change.version}")
+        yield _field(
+            "since", change.note or f"{change.kind} #{change.rule}", f"{change.id}, {change.version}"
+        )
     if finding.replacement:
-        _field("fix", finding.replacement)
-    _field("next", next_command(finding))
-    say()
+        yield _field("fix", finding.replacement)
+    yield _field("next", next_command(finding))
 
 
 def next_command(finding: Finding) -> str:
@@ -53,8 +55,9 @@ def next_command(finding: Finding) -> str:
     return f"reconcile resolve {finding_id(finding)} --lost {lost}{wording}"
 
 
-def _field(label: str, text: str, aside: str = "") -> None:
-    say(styled(f"{label:>7} | ", dim=True), shorten(text, _WIDTH), styled(aside and f"  ({aside})", dim=True))
+def _field(label: str, text: str, aside: str = "") -> str:
+    note = styled(f"  ({aside})", dim=True) if aside else ""
+    return joined(styled(f"{label:>7} | ", dim=True), shorten(text, _WIDTH), note, "\n")
 
 
 def _totals(report: Report) -> str:

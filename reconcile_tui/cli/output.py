@@ -20,7 +20,11 @@ class Styled(str):
 
 def say(*parts: str, err: bool = False) -> None:
     """One line. Colour is dropped where it is not wanted."""
-    click.echo("".join(part if isinstance(part, Styled) else visible(part) for part in parts), err=err)
+    click.echo(joined(*parts), err=err)
+
+
+def joined(*parts: str) -> Styled:
+    return Styled("".join([part if isinstance(part, Styled) else visible(part) for part in parts]))
 
 
 def note(*parts: str) -> None:

@@ -27,11 +27,12 @@ class Dater:
         self._since: dict[object, tuple[Change, ...]] = {}
         current = {wording(rule) for timeline in timelines.values() for rule in timeline.runbook.rules}
         self._undone = {
-            id(change)
+            id(change): change.rule
             for timeline in timelines.values()
             for change in timeline.runbook.changes
             if change.was and wording(change.was) in current
         }
+        self._undone_rules = set(self._undone.values())
 
     def age(self, written: tuple[Stamp | None, ...], origin: Step | None, binding: tuple[str, ...]) -> Age:
         key = written, origin, binding
@@ -85,11 +86,12 @@ class Dater:
 
     def newer_side(self, line: Line, rule: Rule) -> Literal["memo", "runbook"] | None:
         """None if they came together, or if the line cannot be dated."""
-        if any(change.rule == rule.id and change.path == rule.path for change in line.unseen):
+        timeline = self._timelines[rule.path]
+        if (last := timeline.last_change(rule.id)) and id(last.change) in map(id, reversed(line.unseen)):
             return "runbook"
         if line.stamp is None or line.estimated:
             return None
-        step = self._timelines[rule.path].worded_at(rule.id)
+        step = (last and last.step) or timeline.beginning
         return None if line.stamp.inferred and step and step.commit == line.origin else "memo"
 
     def runbook_of(self, stamp: Stamp, binding: Sequence[str]) -> str | None:
@@ -106,8 +108,8 @@ class Dater:
         """One tuple for all lines of an age, without the rules that read today as they did then."""
         key = tuple(map(id, changes))
         if key not in self._unseen:
-            first = {(change.path, change.rule): change for change in reversed(changes)}
-            self._unseen[key] = tuple(
-                change for change in changes if id(first[change.path, change.rule]) not in self._undone
-            )
+            suspects = [change for change in changes if change.rule in self._undone_rules]
+            first = {(change.path, change.rule): change for change in reversed(suspects)}
+            back = {id(one) for one in suspects if id(first[one.path, one.rule]) in self._undone}
+            self._unseen[key] = tuple([one for one in changes if id(one) not in back] if back else changes)
         return self._unseen[key]

@@ -77,10 +77,16 @@ class Timeline:
             return events
         return sorted(events, key=lambda event: self._order[version_key(event.change.version)])
 
-    def worded_at(self, rule_id: str) -> Step | None:
-        """The step that gave a rule today's wording."""
-        made = (step for change, step in reversed(self._events) if change.rule == rule_id and step)
-        return next(made, None) or next(iter(self._versions), None)
+    def last_change(self, rule_id: str) -> Event | None:
+        return self._last_changes.get(rule_id)
+
+    @cached_property
+    def _last_changes(self) -> dict[str | None, Event]:
+        return {event.change.rule: event for event in self._events}
+
+    @property
+    def beginning(self) -> Step | None:
+        return next(iter(self._versions), None)
 
     def version_at(self, step: Step) -> str | None:
         """The version in force at a step. What is older than the runbook gets its first version."""
@@ -91,12 +97,16 @@ class Timeline:
         if version is None:
             return ()
         rank = self._order[version_key(version)]
-        key = rank, step.ancestry & self._telling  # the same for all steps between two changes
+        seen = step.ancestry & self._telling  # the same for all steps between two changes
+        key = rank, seen
         if key not in self._after:
+            events = zip(self._events, self._ranks, strict=True)
             self._after[key] = tuple(
-                change
-                for (change, made), later in zip(self._events, self._ranks, strict=True)
-                if (not step.has_seen(made) if made else later > rank)
+                [
+                    change
+                    for (change, made), later in events
+                    if (not seen & made.bit if made else later > rank)
+                ]
             )
         return self._after[key]
 

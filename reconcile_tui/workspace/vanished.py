@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from reconcile_tui.workspace.cache import read_cache, write_cache
+from reconcile_tui.workspace.cache import derived, read_cache, write_cache
 from reconcile_tui.workspace.git import Git, GitError
 from reconcile_tui.workspace.listing import ignored
 
@@ -145,8 +145,10 @@ class _Past:
         return path if path in self.present else None
 
     def renames(self, commit: str | None) -> dict[str, str]:
-        if commit not in self.renamed:
-            self.renamed[commit] = self.read_renames(commit) if commit else self.uncommitted_renames()
+        if commit and commit not in self.renamed:
+            self.renamed[commit] = derived("renames", commit, "", lambda: self.read_renames(commit))
+        elif commit not in self.renamed:
+            self.renamed[commit] = self.uncommitted_renames()
         return self.renamed[commit]
 
     def read_renames(self, commit: str | None) -> dict[str, str]:
