@@ -18,6 +18,10 @@ class ReconcileError(Exception):
         return " ".join(part for part in (place and f"{place}:", self.problem, self.fix) if part)
 
 
+def from_os_error(error: OSError) -> ReconcileError:
+    return ReconcileError(f"{error.strerror or error}.", "Fix that and retry.", path=error.filename)
+
+
 class NothingFoundError(ReconcileError):
     """The workspace has no runbook, or no memo."""
 

@@ -13,7 +13,7 @@ import click
 from reconcile_tui import __version__
 from reconcile_tui.cli.options import judge_options, user_option, workspace_options
 from reconcile_tui.cli.output import note, styled
-from reconcile_tui.errors import ReconcileError
+from reconcile_tui.errors import ReconcileError, from_os_error
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
@@ -94,9 +94,7 @@ class Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
             ctx.exit(CLOSED_PIPE)
         except OSError as error:
-            problem = ReconcileError(
-                f"{error.strerror or error}.", "Fix that and retry.", path=error.filename
-            )
+            problem = from_os_error(error)
             note(styled("error: ", fg="red", bold=True), str(problem))
             ctx.exit(problem.exit_code)
         return result

@@ -1,5 +1,6 @@
 """Changelog entries, whatever the file's format: their order, their ids, and the rules as they were."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -32,6 +33,11 @@ class Entry(NamedTuple):
 
 
 Release = list[Entry]  # entries that stand together under one version, as written; never empty
+
+
+def new_entry_id() -> str:
+    """Random, so that two branches do not both pick it."""
+    return f"cl-{os.urandom(3).hex()}"
 
 
 def newest_first(releases: Sequence[Release], declared: str | None) -> bool | None:

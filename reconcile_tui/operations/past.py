@@ -11,12 +11,12 @@ from typing import Literal
 from reconcile_tui.chain.blocks import FILE_NAME, SHORT
 from reconcile_tui.chain.companions import companions
 from reconcile_tui.chain.fields import part_of, parts_of, text_of
-from reconcile_tui.chain.standing import reverted, targets
 from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import shorten
 from reconcile_tui.judges.likeness import Wordings, is_rewording
 from reconcile_tui.model import Block, Commit, Line
+from reconcile_tui.operations.log import reverted_blocks
 from reconcile_tui.workspace.chain_history import touches
 from reconcile_tui.workspace.contents import Contents
 from reconcile_tui.workspace.memo_changes import memo_changes
@@ -62,13 +62,6 @@ class Event:
         return self.before is not None and wording_key(self.before) != wording_key(self.after or "")
 
 
-def undone_blocks(blocks: Sequence[Block]) -> set[str]:
-    """The hashes of the blocks that stand reverted."""
-    links = [(block.hash[:SHORT], text_of(block.meta, "ref"), targets(block)) for block in blocks]
-    undone = reverted([link for link in links if link[2]])
-    return {block.hash for block, link in zip(blocks, links, strict=True) if undone.intersection(link[:2])}
-
-
 class Past:
     def __init__(self, contents: Contents, blocks: Sequence[Block]) -> None:
         self._contents = contents
@@ -77,7 +70,7 @@ class Past:
     @cached_property
     def decided(self) -> list[Event]:
         """From the chain, oldest first."""
-        undone, commits = undone_blocks(self._blocks), self._block_commits()
+        undone, commits = reverted_blocks(self._blocks), self._block_commits()
         return [
             replace(event, commit=commits.get(block.hash[:SHORT]), reverted=block.hash in undone)
             for block in self._blocks

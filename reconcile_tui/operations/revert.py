@@ -1,6 +1,5 @@
 """Bring back what a block removed, as a new block."""
 
-import secrets
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from reconcile_tui.chain.blocks import SHORT, is_intact, path_of
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.chain.restoring import Deed, deeds, restore
 from reconcile_tui.chain.standing import accepts
+from reconcile_tui.documents.changelog import new_entry_id
 from reconcile_tui.documents.runbook import bump, declared_version, next_version, read_runbook
 from reconcile_tui.documents.secrets import MASK
 from reconcile_tui.documents.text import Document, normalise
@@ -22,7 +22,7 @@ from reconcile_tui.operations.log import reverted_blocks
 from reconcile_tui.operations.record import Recorded, edits_json, preflight, record
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.former import new_name
-from reconcile_tui.workspace.transaction import FileChangedError, locked
+from reconcile_tui.workspace.transaction import with_retries
 from reconcile_tui.workspace.workspace import Workspace
 
 _TRIES = 5
@@ -46,18 +46,14 @@ def revert(
         plan = _Plan(workspace, name, reason)
         warnings = preflight(plan.draft) if commit else []
         return Reverted(plan.target, plan.draft.diff(), (*plan.notes, *warnings), None)
-    with locked(workspace):
-        tries = 0
-        while True:
-            plan = _Plan(workspace, name, reason)
-            subject = f"Revert block {plan.target.hash[:SHORT]}"
-            try:
-                made = record(plan.draft, plan.meta, subject=subject, commit=commit)
-            except FileChangedError:
-                if (tries := tries + 1) == _TRIES:
-                    raise
-            else:
-                return Reverted(plan.target, plan.draft.diff(), (*plan.notes, *made.warnings), made)
+
+    def attempt(_: Workspace) -> Reverted:
+        plan = _Plan(workspace, name, reason)
+        subject = f"Revert block {plan.target.hash[:SHORT]}"
+        made = record(plan.draft, plan.meta, subject=subject, commit=commit)
+        return Reverted(plan.target, plan.draft.diff(), (*plan.notes, *made.warnings), made)
+
+    return with_retries(workspace, attempt, _TRIES)
 
 
 class _Plan:
@@ -165,7 +161,7 @@ class _Plan:
             rule = decision["rule"]
             was, now = _find(old, rule["id"], rule["before"]), _find(new, rule["id"], rule["after"])
             kind: ChangeKind = "changed" if was and now else "added" if now else "removed"
-            entry, name = f"cl-{secrets.token_hex(3)}", known.id if (known := now or was) else None
+            entry, name = new_entry_id(), known.id if (known := now or was) else None
             note = f"Reverts block {self.target.hash[:SHORT]}."
             changes.append(Change(entry, path, raised, kind, name, was, now, note, today.isoformat()))
             decision["versions"] = {"before": version, "after": raised}

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from textual.app import App
 
-from reconcile_tui.errors import ReconcileError
+from reconcile_tui.errors import ReconcileError, from_os_error
 
 T = TypeVar("T")
 
@@ -53,6 +53,4 @@ def explained(work: Callable[[], T]) -> T:
     try:
         return work()
     except OSError as error:
-        raise ReconcileError(
-            f"{error.strerror or error}.", "Fix that and retry.", path=error.filename
-        ) from None
+        raise from_os_error(error) from None

@@ -3,10 +3,11 @@
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.errors import ReconcileError
@@ -21,7 +22,9 @@ from reconcile_tui.workspace.swap import FileChangedError, swapped
 from reconcile_tui.workspace.undo import Write, fingerprint, undo
 from reconcile_tui.workspace.workspace import Workspace
 
-__all__ = ["FileChangedError", "Outcome", "PlannedCommit", "locked", "recover", "transact"]
+__all__ = ["FileChangedError", "Outcome", "PlannedCommit", "locked", "recover", "transact", "with_retries"]
+
+T = TypeVar("T")
 
 _unreported: dict[Path, str] = {}  # recoveries that were made on taking the lock, by state folder
 
@@ -46,6 +49,17 @@ def locked(workspace: Workspace) -> Iterator[None]:
         if fresh and (recovered := _recover(workspace)):
             _unreported[workspace.state] = recovered
         yield
+
+
+def with_retries(workspace: Workspace, attempt: Callable[[Workspace], T], tries: int) -> T:
+    """Under the lock. Agents ignore it, so if a file changes under an attempt, the next starts afresh."""
+    with locked(workspace):
+        for _ in range(tries - 1):
+            try:
+                return attempt(workspace)
+            except FileChangedError:
+                workspace = workspace.reopened()
+        return attempt(workspace)
 
 
 def recover(workspace: Workspace) -> str | None:

@@ -27,7 +27,8 @@ from reconcile_tui.operations.audit.records import (
 from reconcile_tui.operations.blocks import read_blocks
 from reconcile_tui.operations.check import Report, check
 from reconcile_tui.operations.gate import is_private
-from reconcile_tui.operations.past import Past, undone_blocks
+from reconcile_tui.operations.log import reverted_blocks
+from reconcile_tui.operations.past import Past
 from reconcile_tui.operations.persistence import persistence
 from reconcile_tui.operations.verify import verify
 from reconcile_tui.workspace.contents import Contents
@@ -132,7 +133,7 @@ def _removals(past: Past) -> list[Removal]:
 
 
 def _decisions(blocks: Sequence[Block], report: Report) -> Iterator[Decided]:
-    undone = undone_blocks(blocks)
+    undone = reverted_blocks(blocks)
     returned = defaultdict(list)
     for finding in report.findings:
         if finding.kind == "resurrected":

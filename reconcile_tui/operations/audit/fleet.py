@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from reconcile_tui.documents.secrets import mask
-from reconcile_tui.errors import ReconcileError
+from reconcile_tui.errors import ReconcileError, from_os_error
 from reconcile_tui.judges.choose import Progress
 from reconcile_tui.operations.audit.figures import by_kind, by_side, by_user, figures_of, load_of
 from reconcile_tui.operations.audit.records import Audit, Audited, Figures, Totals
@@ -91,7 +91,7 @@ def _outcome(folder: str, flags: dict[str, Any], today: date, include_private: b
             error.path = None  # the report names the workspace already
         return str(error)
     except OSError as error:
-        return str(ReconcileError(f"{error.strerror or error}.", "Fix that and retry.", path=error.filename))
+        return str(from_os_error(error))
     except Exception as error:  # a bug of ours must not cost the rest of the fleet
         return mask(f"reconcile failed ({type(error).__name__}: {error}). Run `reconcile check` there.")
 

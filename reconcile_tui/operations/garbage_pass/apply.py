@@ -10,7 +10,7 @@ from reconcile_tui.operations.garbage_pass.plan import Plan, plan_pass
 from reconcile_tui.operations.garbage_pass.story import commit_message, key_of, pass_meta
 from reconcile_tui.operations.record import preflight, record
 from reconcile_tui.workspace.load import load
-from reconcile_tui.workspace.transaction import FileChangedError, locked
+from reconcile_tui.workspace.transaction import with_retries
 from reconcile_tui.workspace.workspace import Workspace
 
 _ATTEMPTS = 3
@@ -66,14 +66,7 @@ def _destination(workspace: Workspace) -> str:
 
 
 def apply_pass(workspace: Workspace, decisions: Sequence[Decision], *, commit: bool = True) -> Applied:
-    """Agents ignore our lock. If a file changes under the apply, it starts again from the new text."""
-    with locked(workspace):
-        for _ in range(_ATTEMPTS - 1):
-            try:
-                return _apply(workspace.reopened(), decisions, commit)
-            except FileChangedError:
-                continue
-        return _apply(workspace.reopened(), decisions, commit)
+    return with_retries(workspace.reopened(), lambda now: _apply(now, decisions, commit), _ATTEMPTS)
 
 
 def _apply(workspace: Workspace, decisions: Sequence[Decision], commit: bool) -> Applied:

@@ -1,9 +1,9 @@
 """The runbook's side of a pass: rules amended, restored, added or removed, and one bump."""
 
-import secrets
 from collections.abc import Sequence
 from datetime import date
 
+from reconcile_tui.documents.changelog import new_entry_id
 from reconcile_tui.documents.rule_pairs import wording
 from reconcile_tui.documents.runbook import (
     add_rule,
@@ -90,7 +90,7 @@ def _written(text: str, before: Sequence[Rule], after: Sequence[Rule]) -> Rule:
 def _entry(path: str, unit: Unit, kind: ChangeKind, version: str, today: date, note: str) -> Change:
     rule = unit.rule_after or unit.rule
     assert rule
-    name, was = f"cl-{secrets.token_hex(3)}", None if kind == "added" else unit.rule
+    name, was = new_entry_id(), None if kind == "added" else unit.rule
     return Change(name, path, version, kind, rule.id, was, unit.rule_after, note, today.isoformat())
 
 

@@ -27,7 +27,7 @@ from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.listing import expand_home, ignored, real
 from reconcile_tui.workspace.readings import declared_runbook
-from reconcile_tui.workspace.transaction import FileChangedError, locked
+from reconcile_tui.workspace.transaction import with_retries
 from reconcile_tui.workspace.workspace import Workspace
 
 LONGEST = 500
@@ -68,13 +68,7 @@ def remember(workspace: Workspace, signal: Signal, *, commit: bool = True) -> Re
         raise NothingFoundError("no runbook found to stamp the line with.", fix, path=str(workspace.root))
     stamp = _stamp(runbooks, signal.rules)
     warnings = tuple(_against_rules(workspace, runbooks, signal))
-    with locked(workspace):
-        for _ in range(_TRIES - 1):
-            try:
-                return _append(workspace, signal, stamp, warnings, commit)
-            except FileChangedError:  # an agent wrote to the memo just then
-                workspace = workspace.reopened()
-        return _append(workspace, signal, stamp, warnings, commit)
+    return with_retries(workspace, lambda now: _append(now, signal, stamp, warnings, commit), _TRIES)
 
 
 def _wording(given: str) -> str:
