@@ -124,22 +124,28 @@ class Driver:
                 await self.pilot.pause(0.03)
 
     async def settle(self, *, judge=True):
-        def idle():
-            screen = self.app.screen
-            opening = isinstance(screen, OpeningScreen) and not screen.error
-            busy = any(not one.is_finished and (judge or one.group != "judge") for one in self.app.workers)
-            return not self.app.is_running or not (opening or busy)
+        """A key, its action and the layout after it each take a round of messages, and a worker may end in
+        any round. So wait for several in a row in which nothing happens. No clock decides.
+        """
+        calm = 0
+        async with asyncio.timeout(60):
+            while calm < 4 and self.app.is_running:
+                working = self._working(judge)
+                await self.pilot.pause(0.02 if working else 0)
+                calm = 0 if working or self._drawing() else calm + 1
 
-        await self._drain()
-        while not idle():  # what one worker ends with can start the next
-            await self.until(idle)
-            await self._drain()
+    def _working(self, judge):
+        screen = self.app.screen
+        opening = isinstance(screen, OpeningScreen) and not screen.error
+        return opening or any(
+            not one.is_finished and (judge or one.group != "judge") for one in self.app.workers
+        )
 
-    async def _drain(self):
-        """A key, its action and the layout after it each take a round of messages. No clock is waited for."""
-        for _ in range(4):
-            if self.app.is_running:
-                await self.pilot.pause(0)
+    def _drawing(self):
+        widgets = [
+            one for screen in self.app.screen_stack[-1:] for one in screen.walk_children(with_self=True)
+        ]
+        return any(one.message_queue_size or one._layout_required for one in widgets)
 
     def _send(self, key):
         self.app.post_message(Key(_NAMES.get(key, key), key if len(key) == 1 else None))
