@@ -1,10 +1,11 @@
-"""The block format: sealing, hashing, file names, and reading a block back. No I/O."""
+"""The block format: sealing, hashing, file names, and reading a block back."""
 
 import hashlib
 import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, NoReturn
 
@@ -129,3 +130,8 @@ def user_slug(user: str) -> str:
 def path_of(block: Block) -> str:
     """Within the chain folder."""
     return f"{user_slug(block.meta['user'])}/{block.n}-{block.hash[:SHORT]}.json"
+
+
+def time_now() -> str:
+    """As a block holds it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

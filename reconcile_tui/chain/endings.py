@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from reconcile_tui.chain.standing import Ending, Standing
+from reconcile_tui.chain.facts import Ending
+from reconcile_tui.chain.standing import Standing
 from reconcile_tui.documents.memo import rule_as_line, wording_key
 from reconcile_tui.documents.text import digest, shorten
 from reconcile_tui.judges.likeness import Wordings, is_rewording

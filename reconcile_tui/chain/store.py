@@ -1,16 +1,15 @@
-"""A chain folder on disk: its files, its blocks, and summaries of them that are cached."""
+"""A chain folder on disk: its files, its blocks, and the runs of them that are cached as one."""
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reconcile_tui.chain.blocks import FILE_NAME, BlockError, parse
 from reconcile_tui.documents.text import digest
 from reconcile_tui.model import Block
-from reconcile_tui.workspace.cache import derived
 
 _MAX_BYTES = 256 * 1024 * 1024
 
@@ -64,9 +63,8 @@ class Run(NamedTuple):
     state: str  # changes with the names, sizes and times of its files; a name holds its block's hash
     entries: list["os.DirEntry[str]"]
 
-    def summary(self, kind: str, summarise: Callable[[list[Block]], Any]) -> Any:
-        """`summarise` gives JSON, and is called only if the run has changed."""
-        return derived(kind, self.key, self.state, lambda: summarise(list(_readable(self.entries))))
+    def blocks(self) -> list[Block]:
+        return list(_readable(self.entries))
 
 
 def runs(folder: Path) -> list[Run]:
@@ -85,20 +83,3 @@ def _state(entries: list["os.DirEntry[str]"]) -> str:
     except FileNotFoundError:  # a writer has just taken its block back
         return os.urandom(16).hex()
     return digest(str(total), *sorted(entry.name for entry in entries), length=32)
-
-
-def heads(folder: Path) -> dict[str, dict[str, int]]:
-    """For each user's folder, the hash and number of each block that no other follows."""
-    tips: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    followed: set[str] = set()
-    for run in runs(folder):
-        ends, earlier = run.summary("chain-ends", _ends)
-        tips[run.user] |= ends
-        followed.update(earlier)
-    return {user: {tip: n for tip, n in ends.items() if tip not in followed} for user, ends in tips.items()}
-
-
-def _ends(blocks: list[Block]) -> tuple[dict[str, int], list[str]]:
-    here = {block.hash: block.n for block in blocks}
-    followed = {earlier for block in blocks for earlier in block.prev}
-    return {tip: n for tip, n in here.items() if tip not in followed}, sorted(followed - here.keys())

@@ -9,6 +9,7 @@ from typing import Literal
 
 from reconcile_tui.chain.blocks import FILE_NAME, SHORT, BlockError, hash_of, is_intact, path_of, user_slug
 from reconcile_tui.chain.fields import text_of
+from reconcile_tui.chain.reverts import accepts
 from reconcile_tui.chain.store import block_files, read_block
 from reconcile_tui.documents.text import digest
 from reconcile_tui.model import Block, Commit
@@ -83,9 +84,9 @@ class Survey:
     def acceptances(self) -> dict[tuple[str, str], str]:
         """The reason for each accepted problem, by short hash and mark."""
         return {
-            ((text_of(block.meta, "accepts") or "")[:SHORT], str(mark)): text_of(block.meta, "reason") or ""
+            (name, str(mark)): text_of(block.meta, "reason") or ""
             for block in self.intact.values()
-            if block.meta["type"] == "accept" and isinstance(block.meta.get("found"), list)
+            if (name := accepts(block)) and isinstance(block.meta.get("found"), list)
             for mark in block.meta["found"]
         }
 

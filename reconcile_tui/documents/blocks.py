@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from reconcile_tui.documents.text import with_lf
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
@@ -12,7 +14,12 @@ if TYPE_CHECKING:
 MAX_NESTING = 100
 _TAGS_ONLY = re.compile(r"(?:</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>\s*)+")
 _PASTED_MARKER = re.compile(r"(?m)^([ \t>]*(?:[-*+]|\d+[.)]|#{1,6}))\xa0")  # then a no-break space
+_WORDS = r"(?:[^\W\d_]|`|\*\*\w)[^\n]*+(?<=\S)(?:\n|\Z)"
+_PLAIN_BULLET = re.compile(rf"^[-*+] ({_WORDS}(?:  {_WORDS})*+)\n*(?=[-*+] [\w`]|\Z)", re.MULTILINE)
+_MAY_SPAN_BULLETS = re.compile(r"```|~~~|<!--|\|")  # a fence, a comment or a table
 _SENTENCE = re.compile(r"\n|[.!\]]$|.{70}")
+
+Bullet = tuple[int, int]  # a list item's first line, and its depth
 
 
 class Leaf(NamedTuple):
@@ -21,7 +28,7 @@ class Leaf(NamedTuple):
     last: int  # exclusive
     content: str = ""
     level: int = 0  # of a heading
-    bullets: tuple[int, ...] = ()  # a number for each list item around it, outermost first
+    bullets: tuple[Bullet, ...] = ()  # the list items around it, outermost first
     unclosed: str = ""  # the marker that a fence or comment still waits for
 
 
@@ -52,16 +59,34 @@ def _parser() -> "MarkdownIt":
 
 
 def leaves(text: str) -> Iterator[Leaf]:
-    """Raises RecursionError past `MAX_NESTING`, where the parser would drop the rest unseen."""
+    """Raises RecursionError past `MAX_NESTING`, where the parser would drop the rest unseen.
+
+    Most of a memo or a runbook is outermost bullets of plain words. They are taken without the parser.
+    """
+    text = with_lf(text)
+    done = line = 0
+    for bullet in () if _MAY_SPAN_BULLETS.search(text) else _PLAIN_BULLET.finditer(text):
+        if before := text[done : bullet.start()]:
+            yield from parsed_leaves(before, line)
+            line += before.count("\n")
+        words = bullet[1].removesuffix("\n").replace("\n  ", "\n")
+        yield Leaf("text", line, line + words.count("\n") + 1, words, bullets=((line, 0),))
+        done, line = bullet.end(), line + bullet.group().count("\n")
+    if done < len(text):
+        yield from parsed_leaves(text[done:], line)
+
+
+def parsed_leaves(text: str, line: int = 0) -> Iterator[Leaf]:
+    """`line` is the number of the text's first line."""
     tokens = _parser().parse(_PASTED_MARKER.sub(r"\1 ", text) if "\xa0" in text else text)
-    bullets: tuple[int, ...] = ()
+    bullets: tuple[Bullet, ...] = ()
     for index, token in enumerate(tokens):
-        first, last = token.map or (0, 0)
+        first, last = (token.map[0] + line, token.map[1] + line) if token.map else (0, 0)
         if token.level > 2 * MAX_NESTING:
             raise RecursionError
         match token.type:
             case "list_item_open":
-                bullets += (index,)
+                bullets += ((first, len(bullets)),)
             case "list_item_close":
                 bullets = bullets[:-1]
             case "paragraph_open":

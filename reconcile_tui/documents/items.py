@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from reconcile_tui.documents.blocks import Leaf, leaves
+from reconcile_tui.documents.blocks import Bullet, Leaf, leaves
 from reconcile_tui.documents.stamps import WrittenStamp, split_wording
 from reconcile_tui.documents.text import line_starts
 from reconcile_tui.model import Context, Shape
@@ -92,7 +92,7 @@ class _SectionReader:
         self.trail = trail
         self.items: list[Item] = []
         self.headings: list[Heading] = []
-        self.bullets: dict[int, Item | None] = {}  # each list item's first text
+        self.bullets: dict[Bullet, Item | None] = {}  # each list item's first text
         self.lead_in: Item | None = None
         self.claim: Item | None = None  # the paragraph that a "Why:" explains
         self.columns: tuple[str, ...] = ()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from reconcile_tui.chain.blocks import SHORT, as_json, is_intact, path_of, user_slug
+from reconcile_tui.chain.blocks import as_json, is_intact, path_of, user_slug
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of, units
-from reconcile_tui.chain.standing import reverted, targets
+from reconcile_tui.chain.reverts import reverted_blocks
 from reconcile_tui.chain.story import details, headline
 from reconcile_tui.documents.text import normalise
 from reconcile_tui.model import Block, Side
@@ -47,13 +47,6 @@ def entries(blocks: Sequence[Block], wanted: Filter | None = None) -> list[Entry
             told = tuple(details(shown))
             found.append(Entry(block, headline(block), told, block.hash in undone, is_intact(block)))
     return found
-
-
-def reverted_blocks(blocks: Sequence[Block]) -> set[str]:
-    """The hashes of those whose revert still stands."""
-    links = [(block.hash[:SHORT], text_of(block.meta, "ref"), targets(block)) for block in blocks]
-    undone = reverted(links)
-    return {block.hash for block, link in zip(blocks, links, strict=True) if undone.intersection(link[:2])}
 
 
 def _matching(block: Block, wanted: Filter) -> Block | None:

@@ -11,12 +11,12 @@ from typing import Literal
 from reconcile_tui.chain.blocks import FILE_NAME, SHORT
 from reconcile_tui.chain.companions import companions
 from reconcile_tui.chain.fields import part_of, parts_of, text_of
+from reconcile_tui.chain.reverts import reverted_blocks
 from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import shorten
 from reconcile_tui.judges.likeness import Wordings, is_rewording
 from reconcile_tui.model import Block, Commit, Line
-from reconcile_tui.operations.log import reverted_blocks
 from reconcile_tui.workspace.chain_history import touches
 from reconcile_tui.workspace.contents import Contents
 from reconcile_tui.workspace.memo_changes import memo_changes

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from reconcile_tui.chain.blocks import FILE_NAME, dump, path_of, seal, user_slug
+from reconcile_tui.chain.blocks import FILE_NAME, dump, path_of, seal, time_now, user_slug
 from reconcile_tui.chain.redaction import Meta, masked, split, stored_edit
-from reconcile_tui.chain.store import heads
+from reconcile_tui.chain.standing import Heads, Standing
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import Document, plural, visible
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Block, Patch, Source
-from reconcile_tui.operations.blocks import chain_folders
+from reconcile_tui.operations.blocks import chain_folders, standing
 from reconcile_tui.operations.preflight import preflight
 from reconcile_tui.workspace.chain_history import TRAILER
 from reconcile_tui.workspace.commits import untracked, user_name
@@ -23,8 +22,6 @@ from reconcile_tui.workspace.places import CHAIN
 from reconcile_tui.workspace.private import copy_of, open_private
 from reconcile_tui.workspace.transaction import PlannedCommit, locked, transact
 from reconcile_tui.workspace.workspace import Workspace
-
-__all__ = ["Recorded", "edits_json", "preflight", "record"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +46,13 @@ def record(
     commit: bool = True,
     keep_block: bool = False,
     include: Sequence[Source] = (),
+    decided: Standing | None = None,
 ) -> Recorded:
     """Make the draft inside `locked`, or be ready for FileChangedError.
 
     With `keep_block` the files and the block stay even if they cannot be committed, which is then a warning.
     `include` names files that the draft leaves alone, to be committed as they are.
+    `decided` is the chain's standing, if it was read under the same lock.
     """
     workspace = draft.workspace
     with locked(workspace):
@@ -66,10 +65,10 @@ def record(
                 raise
             warnings, commit = [f"The block is written, but not committed: {error}"], False
         shared_folder, private_folder = chain_folders(workspace)
-        known = heads(shared_folder)
+        known, private_heads = (decided or standing(workspace)).heads
         writes, planned = list(changes), []
         if private:
-            block = _sealed(private, heads(private_folder), known)
+            block = _sealed(private, private_heads, known)
             copies, git = _private_copies(workspace, changes, user), open_private(workspace, user)
             writes += [*copies, _file_of(block, private_folder)]
             files = [write.source.file for write in writes[len(changes) :]]
@@ -101,8 +100,7 @@ def _halves(draft: Draft, meta: Mapping[str, Any], user: str) -> tuple[Meta | No
     changes = draft.changes()
     sources = [*draft.workspace.sources.values(), *(change.source for change in changes)]
     private = {source.path for source in sources if source.private}
-    time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    whole = {"type": meta["type"], "user": user, "time": time, **meta}
+    whole = {"type": meta["type"], "user": user, "time": time_now(), **meta}
     if files := [_file_json(change) for change in changes if not (change.before and change.after)]:
         whole["files"] = files
     return split(masked(whole), private.__contains__)
@@ -115,7 +113,7 @@ def _file_json(change: FileChange) -> Meta:
     return {"path": change.source.path, "change": state, "encoding": document.encoding, "bom": document.bom}
 
 
-def _sealed(meta: Meta, own: dict[str, dict[str, int]], other: dict[str, dict[str, int]]) -> Block:
+def _sealed(meta: Meta, own: Heads, other: Heads) -> Block:
     """`own` and `other` are the heads of the chain folder that the block goes into, and of one it saw."""
     prev = own.get(user_slug(meta["user"]), {})
     seen = {head for tips in (*own.values(), *other.values()) for head in tips} - prev.keys()

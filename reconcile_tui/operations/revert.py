@@ -10,7 +10,7 @@ from typing import Any
 from reconcile_tui.chain.blocks import SHORT, is_intact, path_of
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.chain.restoring import Deed, deeds, restore
-from reconcile_tui.chain.standing import accepts
+from reconcile_tui.chain.reverts import accepts, reverted_blocks
 from reconcile_tui.documents.changelog import new_entry_id
 from reconcile_tui.documents.runbook import bump, declared_version, next_version, read_runbook
 from reconcile_tui.documents.secrets import MASK
@@ -18,8 +18,8 @@ from reconcile_tui.documents.text import Document, normalise
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Block, Change, ChangeKind, Rule, Source
 from reconcile_tui.operations.blocks import chain_folders, find_block, read_blocks
-from reconcile_tui.operations.log import reverted_blocks
-from reconcile_tui.operations.record import Recorded, edits_json, preflight, record
+from reconcile_tui.operations.preflight import preflight
+from reconcile_tui.operations.record import Recorded, edits_json, record
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.former import new_name
 from reconcile_tui.workspace.transaction import with_retries

@@ -13,7 +13,7 @@ from reconcile_tui.errors import ReconcileError, RefusedError
 from reconcile_tui.model import Source
 from reconcile_tui.operations.doctor.risk import shown
 from reconcile_tui.operations.persistence import is_block, kept_paths, outdated_copies, unsaved_files
-from reconcile_tui.operations.record import preflight
+from reconcile_tui.operations.preflight import preflight
 from reconcile_tui.operations.workers.closing import Closed, close
 from reconcile_tui.workspace import survival
 from reconcile_tui.workspace.commits import refuse_unless_ready, user_name

@@ -12,6 +12,7 @@ from typing import Any
 from rapidfuzz import fuzz, process, utils
 
 from reconcile_tui.chain.fields import part_of, parts_of, text_of
+from reconcile_tui.chain.reverts import reverted_blocks
 from reconcile_tui.documents.items import Item
 from reconcile_tui.documents.memo import read_items, wording_key
 from reconcile_tui.documents.reinserting import reinsert
@@ -20,7 +21,6 @@ from reconcile_tui.documents.text import Document, normalise, plural
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Block, Commit, Source
 from reconcile_tui.operations.blocks import read_blocks
-from reconcile_tui.operations.log import reverted_blocks
 from reconcile_tui.operations.record import Recorded, edits_json, record
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.files import read_document

@@ -14,7 +14,7 @@ from reconcile_tui.tui.review import Review
 from reconcile_tui.workspace.load import load
 from reconcile_tui.workspace.workspace import Workspace
 
-PATIENCE = 2.0  # seconds of judging, after which the review opens and the rest streams in
+PATIENCE = 0.5  # seconds of judging, after which the review opens and the rest streams in
 
 
 class FirstOpinion:

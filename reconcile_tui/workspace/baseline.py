@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reconcile_tui.documents.text import Document, decode, shorten
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.workspace.git import Git, GitError, literal
+from reconcile_tui.workspace.git import Git, literal
 from reconcile_tui.workspace.places import CHAIN
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -45,21 +45,23 @@ def commit_parents(git: Git) -> list[str]:
 
 def staged_documents(workspace: Workspace, git: Git) -> dict[str, Document | None]:
     """Each shared file as the index has it; None if it is not there."""
-    return _documents(git, {path: f":0:{name}" for path, name in _names(workspace, git).items()})
+    return _documents(git, {path: f":0:{name}" for path, name in workspace.git_names.items()})
 
 
 def renamed_documents(
     workspace: Workspace, git: Git, base: str, *, staged: bool
 ) -> dict[str, Document | None]:
     """Each file that had another name at `base`, as it read there."""
-    tokens = _changes(git, base, "-M", "--name-status", "--diff-filter=R", *["--cached"] * staged)
+    tokens = git.compared(
+        "diff-index", "-z", "-M", "--name-status", "--diff-filter=R", *["--cached"] * staged, base, "--"
+    )
     former = dict(zip(tokens[2::3], tokens[1::3], strict=True))
-    names = _names(workspace, git)
+    names = workspace.git_names
     return _documents(git, {path: f"{base}:{former[name]}" for path, name in names.items() if name in former})
 
 
 def stages_a_removal(git: Git, base: str) -> bool:
-    return bool(_changes(git, base, "--cached", "--name-only", "--diff-filter=D"))
+    return bool(git.compared("diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", base, "--"))
 
 
 def block_names_at(workspace: Workspace, git: Git, commit: str) -> set[str]:
@@ -67,18 +69,6 @@ def block_names_at(workspace: Workspace, git: Git, commit: str) -> set[str]:
     folder = git.relative(workspace.root / CHAIN) or CHAIN
     paths = git.paths("ls-tree", "-r", "-z", "--name-only", commit, *literal([folder]))
     return {Path(path).stem.rpartition("-")[2] for path in paths}
-
-
-def _changes(git: Git, base: str, *options: str) -> list[str]:
-    try:
-        return git.paths("diff-index", "-z", *options, base, "--")
-    except GitError:  # a partial clone lacks the old blobs that git compares
-        return []
-
-
-def _names(workspace: Workspace, git: Git) -> dict[str, str]:
-    shared = (source for source in workspace.sources.values() if not source.private)
-    return {source.path: name for source in shared if (name := git.relative(source.file))}
 
 
 def _documents(git: Git, objects: dict[str, str]) -> dict[str, Document | None]:

@@ -52,7 +52,7 @@ class Dater:
                 stamps[path] = stamp
         shown: list[Stamp] = []
         inferred: list[Stamp] = []
-        unseen: list[Change] = []
+        unseen: list[tuple[Change, ...]] = []
         leans_on: list[str] = []
         for path in dict.fromkeys((*binding, *stamps)):
             timeline, changes = self._timelines[path], None
@@ -64,7 +64,7 @@ class Dater:
             if changes is None and origin and (version := timeline.version_at(origin)):
                 changes = timeline.after_step(origin)
                 inferred.append(Stamp(version, None, own.rules if own else (), self._label(path), True))
-            unseen += changes or ()
+            unseen += [changes] if changes else []
         first = next(iter((*shown, *inferred, *filter(None, written))), None)
         return Age(first, problem, tuple(leans_on), self._shared(unseen), inferred=not shown)
 
@@ -104,10 +104,11 @@ class Dater:
         placing = [path for path in fitting if self._timelines[path].after_stamp(stamp, None) is not None]
         return next(iter((*placing, *fitting, *paths)), None)
 
-    def _shared(self, changes: list[Change]) -> tuple[Change, ...]:
+    def _shared(self, by_runbook: list[tuple[Change, ...]]) -> tuple[Change, ...]:
         """One tuple for all lines of an age, without the rules that read today as they did then."""
-        key = tuple(map(id, changes))
+        key = tuple(map(id, by_runbook))  # a timeline keeps the tuples that it gives
         if key not in self._unseen:
+            changes = [change for some in by_runbook for change in some]
             suspects = [change for change in changes if change.rule in self._undone_rules]
             first = {(change.path, change.rule): change for change in reversed(suspects)}
             back = {id(one) for one in suspects if id(first[one.path, one.rule]) in self._undone}

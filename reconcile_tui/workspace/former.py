@@ -91,8 +91,7 @@ def new_name(workspace: Workspace, path: str) -> str | None:
     """The runbook or memo that git saw `path` become."""
     if not (git := workspace.git):
         return None
-    shared = (source for source in workspace.sources.values() if not source.private)
-    sources = {name: source for source in shared if (name := git.relative(source.file))}
+    sources = {name: workspace.sources[path] for path, name in workspace.git_names.items()}
     texts = {name: read_document(source.path, source.file).text for name, source in sources.items()}
     old = git.relative(workspace.root / path)
     with read_history(git, git.resolve(), texts) as history:

@@ -80,7 +80,14 @@ class Git:
 
     def paths(self, *arguments: str, stdin: bytes = b"") -> list[str]:
         """The NUL-separated output of a command that was given `-z`."""
-        return [os.fsdecode(path) for path in self.run(*arguments, stdin=stdin).split(b"\0") if path]
+        return list(filter(None, os.fsdecode(self.run(*arguments, stdin=stdin)).split("\0")))
+
+    def compared(self, *arguments: str, stdin: bytes = b"") -> list[str]:
+        """As `paths`, for a diff. It is empty where a partial clone lacks the old blobs that git compares."""
+        try:
+            return self.paths(*arguments, stdin=stdin)
+        except GitError:
+            return []
 
     def resolve(self, revision: str = "HEAD") -> str | None:
         """The commit's hash; None if there is none, as on an unborn branch."""
@@ -93,6 +100,10 @@ class Git:
 
     def relative(self, file: Path) -> str | None:
         return file.relative_to(self.top).as_posix() if file.is_relative_to(self.top) else None
+
+    def prefix(self, folder: Path) -> str:
+        """What the paths within one of its folders start with."""
+        return "" if folder == self.top else f"{self.relative(folder)}/"
 
     def blobs(self, names: Iterable[str]) -> Iterator[bytes | None]:
         with self.reader() as read:

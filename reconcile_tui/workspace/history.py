@@ -13,7 +13,7 @@ from reconcile_tui.documents.text import decode, digest, with_lf
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Commit
 from reconcile_tui.workspace.files import MAX_BYTES
-from reconcile_tui.workspace.git import Git, GitError, literal
+from reconcile_tui.workspace.git import Git, literal
 
 _LOG = ("--topo-order", "--reverse", "--parents", "--raw", "-z", "--no-abbrev", "--no-renames")
 _FORMAT = "--format=%H%x1f%P%x1f%aI%x1f%ct%x1f%an%x1f%s"
@@ -167,7 +167,7 @@ def _renames(git: Git, steps: Sequence[Step], paths: set[str]) -> dict[str, str]
         return {}
     request = "".join(f"{sha}\n" for sha in sorted(set(births.values()))).encode()
     options = ("--stdin", "--no-commit-id", "-r", "-z", "-C", "--name-status", "--diff-filter=RC")
-    tokens = _listed(git, "diff-tree", *options, "--", *_TEXT_FILES, stdin=request)
+    tokens = git.compared("diff-tree", *options, "--", *_TEXT_FILES, stdin=request)
     return {new: old for old, new in zip(tokens[1::3], tokens[2::3], strict=True) if new in births}
 
 
@@ -179,16 +179,9 @@ def _unsaved_renames(
         return {}
     options = ("-z", "--name-only", "--diff-filter=D", head)
     found = {}
-    for old in _listed(git, "diff-index", *options, "--", *_TEXT_FILES)[:100]:
+    for old in git.compared("diff-index", *options, "--", *_TEXT_FILES)[:100]:
         lines = set(filter(None, text(f"{head}:{old}").split("\n")))
         for path in new:
             if len(lines.intersection(with_lf(texts[path]).split("\n"))) > len(lines) / 2:
                 found[path] = old
     return found
-
-
-def _listed(git: Git, *arguments: str, stdin: bytes = b"") -> list[str]:
-    try:
-        return git.paths(*arguments, stdin=stdin)
-    except GitError:  # a partial clone lacks the old blobs that git compares
-        return []

@@ -8,9 +8,13 @@ from pathlib import Path
 
 from reconcile_tui.documents.globs import name_matches
 from reconcile_tui.workspace.git import Git, GitError, literal
+from reconcile_tui.workspace.places import CHAIN
 
 MAX_FOLDERS = 5000  # searched for nested files, where there is no git to list them
 NEVER_ENTERED = frozenset(("node_modules", "__pycache__", "site-packages", "venv"))
+# Blocks may be most of a repository's files, and `verify` looks after them, so git is told to pass them by.
+LIST_FILES = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", f"--exclude=**/{CHAIN}/")
+NOT_A_BLOCK = f":(exclude,glob)**/{CHAIN}/**"
 
 # Their pathlib twins raise on a name that is too long, a closed folder or an unknown user.
 is_file = os.path.isfile
@@ -79,9 +83,8 @@ def entries(folder: Path) -> list[os.DirEntry[str]]:
 def folders_holding(root: Path, git: Git | None, names: Collection[str]) -> list[str]:
     """The folders below `root` with a file or folder of one of these names. Ignored ones are left out."""
     if git:
-        prefix = "" if root == git.top else f"{git.relative(root)}/"
-        limit = literal([prefix]) if prefix else []
-        listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", *limit)
+        prefix = git.prefix(root)
+        listed = git.run(*LIST_FILES, *literal([prefix or "."]), NOT_A_BLOCK)
         marker = re.compile(b"/(?:%b)[/\0]" % b"|".join(re.escape(name.encode()) for name in names))
         found = {
             os.fsdecode(listed[listed.rfind(b"\0", 0, at.start()) + 1 : at.start()])[len(prefix) :]

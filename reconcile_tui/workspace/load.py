@@ -22,25 +22,18 @@ Overlay = Mapping[str, Document | None]
 
 def load(workspace: Workspace, *, at: str | None = None, overlay: Overlay | None = None) -> Contents:
     """Read the work tree, or the commit `at`. `overlay` stands in for files; None there is a deleted file."""
-    git, found = workspace.git, workspace.found
+    found = workspace.found
     if not found.runbooks:
         fix = "Name one with --runbook FILE, or start one with `reconcile init`."
         raise NothingFoundError("no runbook found.", fix, path=str(workspace.root))
-    names = {
-        path: name
-        for path, source in workspace.sources.items()
-        if git and not source.private and (name := git.relative(source.file))
-    }
-    documents = _read_documents(workspace, names, at, overlay or {})
+    documents = _read_documents(workspace, at, overlay or {})
     on_disk = [memo for memo in found.memos if not at and memo.path not in (overlay or {})]
     with reading_ahead(on_disk, documents):
-        return _contents(workspace, documents, names, at)
+        return _contents(workspace, documents, at)
 
 
-def _contents(
-    workspace: Workspace, documents: Mapping[str, Document], names: Mapping[str, str], at: str | None
-) -> Contents:
-    git, found = workspace.git, workspace.found
+def _contents(workspace: Workspace, documents: Mapping[str, Document], at: str | None) -> Contents:
+    git, found, names = workspace.git, workspace.found, workspace.git_names
     declared = [declared_runbook(s, documents[s.path].text) for s in found.runbooks if s.path in documents]
     memos = [memo for memo in found.memos if memo.path in documents]
     texts = {name: documents[path].text for path, name in names.items() if path in documents}
@@ -63,10 +56,8 @@ def _contents(
     return Contents(workspace, documents, runbooks, lines, reader.bindings, reader.dater, warnings, at)
 
 
-def _read_documents(
-    workspace: Workspace, names: Mapping[str, str], at: str | None, overlay: Overlay
-) -> dict[str, Document]:
-    documents = dict(overlay)
+def _read_documents(workspace: Workspace, at: str | None, overlay: Overlay) -> dict[str, Document]:
+    documents, names = dict(overlay), workspace.git_names
     if at and workspace.git:
         blobs = workspace.git.blobs(f"{at}:{name}" for name in names.values())
         for path, data in zip(names, blobs, strict=True):

@@ -31,11 +31,7 @@ class MemoChange(NamedTuple):
 def memo_changes(contents: Contents) -> list[MemoChange]:
     """Oldest first. A line that only moved, or was only restamped, did not change."""
     workspace, git = contents.workspace, contents.workspace.git
-    names = {
-        name: memo.path
-        for memo in contents.memos
-        if git and not memo.private and (name := git.relative(memo.file))
-    }
+    names = {name: memo.path for memo in contents.memos if (name := workspace.git_names.get(memo.path))}
     if not git or not names:
         return []
     texts = {name: contents.documents[path].text for name, path in names.items()}
@@ -65,7 +61,7 @@ def _changed_blobs(
     names = step.changed if len(step.parents) < 2 else {**earlier, **step.files}
     git, root = contents.workspace.git, contents.workspace.root
     assert git
-    prefix = "" if root == git.top else f"{git.relative(root)}/"
+    prefix = git.prefix(root)
     return [
         (paths.get(name, name.removeprefix(prefix)), earlier.get(name), step.files.get(name))
         for name in names

@@ -37,6 +37,7 @@ class Timeline:
         self.runbook = replace(declared, changes=changes, aliases=aliases)
         self._telling = sum({event.step.bit for event in self._events if event.step})
         self._after: dict[tuple[int, int], tuple[Change, ...]] = {}
+        self._given: dict[tuple[int, ...], tuple[Change, ...]] = {}
 
     def _ordered_versions(self, logged: list[Change], current: str) -> dict[str, int]:
         """The changelog gives the order. A version that only git knows goes after the one it followed."""
@@ -111,7 +112,7 @@ class Timeline:
         return self._after[key]
 
     def after_stamp(self, stamp: Stamp, origin: Step | None) -> tuple[Change, ...] | None:
-        """None if the stamp's version is not known here."""
+        """None if the stamp's version is not known here. Equal answers are one tuple, which is kept."""
         version = version_key(stamp.version)
         if stamp.inferred and origin and same_version(self.version_at(origin) or "", version):
             return self.after_step(origin)
@@ -125,13 +126,17 @@ class Timeline:
         else:
             return self.runbook.changes if self._predates(version) else None
         began = self._first.get(version)
-        return tuple(
+        unseen = tuple(
             change
             for place, ((change, made), later) in enumerate(zip(self._events, self._ranks, strict=True))
             if (place > seen if change.logged and entry is not None else later > rank)
             # A rule that was changed under the same version number: only git can place it.
             or (later == rank and not change.logged and _missed(made, began, origin))
         )
+        return self._shared(unseen)
+
+    def _shared(self, changes: tuple[Change, ...]) -> tuple[Change, ...]:
+        return self._given.setdefault(tuple(map(id, changes)), changes)
 
     @cached_property
     def _ranks(self) -> list[int]:

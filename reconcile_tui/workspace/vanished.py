@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from reconcile_tui.workspace.cache import derived, read_cache, write_cache
 from reconcile_tui.workspace.git import Git, GitError
-from reconcile_tui.workspace.listing import ignored
+from reconcile_tui.workspace.listing import LIST_FILES, NOT_A_BLOCK, ignored
+from reconcile_tui.workspace.places import CHAIN
 
 MAX_COMMITS = 10_000
 _HASH = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
@@ -28,8 +29,7 @@ def vanished(git: Git, root: Path, names: Collection[str], revision: str | None)
     head = git.resolve(revision or "HEAD") if names else None
     if not head:
         return {}
-    past = _Past(git, head, on_disk=revision is None)
-    prefix = "" if root == git.top else f"{git.relative(root)}/"
+    past, prefix = _Past(git, head, on_disk=revision is None), git.prefix(root)
     alive = _Endings(past.present, names)
     missing = [name for name in names if not alive.matching(name) and not name.startswith("..")]
     if not missing:
@@ -53,6 +53,11 @@ def vanished(git: Git, root: Path, names: Collection[str], revision: str | None)
             now = now.removeprefix(prefix) if now and now.startswith(prefix) else None
             result[name] = Gone(path.removeprefix(prefix), commit, now)
     return result
+
+
+def _without_blocks(paths: Iterable[str]) -> list[str]:
+    folder = f"{CHAIN}/"
+    return [path for path in paths if folder not in path]
 
 
 class _Endings:
@@ -81,24 +86,22 @@ class _Past:
         self.git = git
         self.head = head
         self.on_disk = on_disk
-        self.committed = git.paths("ls-tree", "-r", "-z", "--name-only", head)
+        self.committed = _without_blocks(git.paths("ls-tree", "-r", "-z", "--name-only", head))
         self.renamed: dict[str | None, dict[str, str]] = {}
 
     @cached_property
     def present(self) -> set[str]:
         if not self.on_disk:
             return set(self.committed)
-        listed = self.git.paths(
-            "ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard"
-        )
-        return {entry[2:] for entry in listed} - {entry[2:] for entry in listed if entry[0] == "R"}
+        deleted = self.git.paths("diff-files", "-z", "--name-only", "--diff-filter=D", "--", NOT_A_BLOCK)
+        return set(self.git.paths(*LIST_FILES, "--", NOT_A_BLOCK)).difference(deleted)
 
     @cached_property
     def deleted(self) -> dict[str, str | None]:
         """Each deleted file, and the last commit that deleted it. Newest first."""
         found: dict[str, str | None] = {path: None for path in self.committed if path not in self.present}
         for commit, paths in self.deletions().items():
-            for path in paths:
+            for path in _without_blocks(paths):
                 found.setdefault(path, commit)
         return found
 

@@ -27,6 +27,12 @@ class Workspace:
     def sources(self) -> dict[str, Source]:
         return {source.path: source for source in (*self.found.runbooks, *self.found.memos)}
 
+    @cached_property
+    def git_names(self) -> dict[str, str]:
+        """The path of each shared file, to its path in the repository."""
+        git, shared = self.git, (source for source in self.sources.values() if not source.private)
+        return {source.path: name for source in shared if git and (name := git.relative(source.file))}
+
     @property
     def state(self) -> Path:
         return state_folder(self.root, self.git)

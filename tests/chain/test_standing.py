@@ -99,3 +99,22 @@ def test_a_valid_block_of_any_shape_breaks_no_command(repo, now, odd):
     for command in (["replay"], ["verify"], ["log", "--text", "x", "--rule", "y"]):
         assert repo.run(*command).code == 0
     assert repo.run("revert", block.hash).code == 2
+
+
+def test_a_signal_costs_no_new_fold(repo, now, monkeypatch):
+    keep(repo.root, STAGING)
+    before = now()
+    monkeypatch.setattr("reconcile_tui.chain.standing._fold", None)
+    block = plant(repo.root, {"type": "signal", "signals": []}, user="scout")
+    assert now().kept == before.kept and now().heads[0]["scout"] == {block.hash: 1}
+
+
+def test_a_second_process_changes_nothing_but_time(repo, now, monkeypatch):
+    earlier = [keep(repo.root, STAGING).block]
+    for _ in range(205):
+        earlier = [plant(repo.root, {"type": "signal", "signals": []}, *earlier)]
+    alone = now()
+    shutil.rmtree(cache_folder())
+    monkeypatch.setattr("reconcile_tui.workspace.second_process.has_second_core", lambda: True)
+    monkeypatch.setattr("reconcile_tui.chain.standing._FEWEST_READ_AHEAD", 1)
+    assert now() == alone and alone.heads[0] == {"reviewer": {earlier[0].hash: 206}}

@@ -25,6 +25,7 @@ def same_wording(one: str, other: str) -> bool:
     return one.split() == other.split() or () != gist(one) == gist(other)
 
 
+@lru_cache(maxsize=64)  # one text is often compared with many
 def gist(text: str) -> tuple[str, ...]:
     """The words that carry the meaning, without markup, case, articles or inflection."""
     plain = _EMPHASIS.sub("", normalise(_CAPITAL_FLAG.sub(r"-\g<0>", text)).replace("’", "'"))

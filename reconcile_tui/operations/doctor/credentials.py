@@ -73,8 +73,7 @@ def credential_risks(workspace: Workspace, git: Git, files: Sequence[str], shell
 
 
 def _in_documents(workspace: Workspace, git: Git, shell: Shell) -> Iterator[Risk]:
-    shared = (source for source in workspace.sources.values() if not source.private)
-    paths = {name: source.path for source in shared if (name := git.relative(source.file))}
+    paths = {name: path for path, name in workspace.git_names.items()}
     for name, document in survival.committed_documents(git, paths).items():
         if secrets := find_secrets(document.text):
             places = tuple(f"line {line_at(document.text, one.start)}: {one.kind}" for one in secrets)

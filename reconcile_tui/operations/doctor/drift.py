@@ -14,7 +14,7 @@ from reconcile_tui.workspace.workspace import Workspace
 
 
 def behind_upstream(workspace: Workspace, git: Git, shell: Shell) -> Iterator[Risk]:
-    paths = _runbooks(workspace, git)
+    paths = _runbooks(workspace)
     if not (paths and (upstream := survival.upstream_ahead(git))):
         return
     changed = survival.differing(git, survival.fork_point(git, upstream), upstream, paths)
@@ -31,7 +31,7 @@ def deployed(workspace: Workspace, folder: Path, shell: Shell) -> Iterator[Risk]
     git = workspace.git
     if not folder.is_dir():
         raise ReconcileError("no such folder.", "Give --against a deployed copy.", path=str(folder))
-    paths = _runbooks(workspace, git) if git else {}
+    paths = _runbooks(workspace)
     held = survival.committed_documents(git, paths) if git else {}
     if not (git and held):
         raise ReconcileError("git holds no runbook to compare with.", "Commit one with `reconcile save`.")
@@ -55,10 +55,9 @@ def deployed(workspace: Workspace, folder: Path, shell: Shell) -> Iterator[Risk]
         yield Risk("drift", path, reason, copy)
 
 
-def _runbooks(workspace: Workspace, git: Git) -> dict[str, str]:
+def _runbooks(workspace: Workspace) -> dict[str, str]:
     """From each path in the repository to the path in the workspace."""
-    shared = (source for source in workspace.found.runbooks if not source.private)
-    return {name: source.path for source in shared if (name := git.relative(source.file))}
+    return {name: one.path for one in workspace.found.runbooks if (name := workspace.git_names.get(one.path))}
 
 
 def _version(document: Document | None) -> str:

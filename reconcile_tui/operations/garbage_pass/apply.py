@@ -1,14 +1,16 @@
 """Preview a pass, and apply it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from reconcile_tui.documents.memo import finding_id, wording_key
-from reconcile_tui.model import Block, Checked, Decision, Finding
+from reconcile_tui.chain.standing import with_reviews
+from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.model import Block, Decision, Finding
 from reconcile_tui.operations.check import Check
 from reconcile_tui.operations.garbage_pass.plan import Plan, plan_pass
-from reconcile_tui.operations.garbage_pass.story import commit_message, key_of, pass_meta
-from reconcile_tui.operations.record import preflight, record
+from reconcile_tui.operations.garbage_pass.story import commit_message, pass_meta
+from reconcile_tui.operations.preflight import preflight
+from reconcile_tui.operations.record import record
 from reconcile_tui.workspace.load import load
 from reconcile_tui.workspace.transaction import with_retries
 from reconcile_tui.workspace.workspace import Workspace
@@ -41,17 +43,7 @@ def preview_pass(workspace: Workspace, decisions: Sequence[Decision], *, commit:
     warnings = [*plan.warnings, *(preflight(plan.draft) if commit and plan.units else [])]
     before = Check(plan.contents)
     known = {finding_id(finding) for finding in before.run("rules").findings}
-    checked = {
-        wording_key(unit.line_after): Checked(
-            "9999-12-31T00:00:00Z",
-            {path: stamp.version for path, stamp in plan.restamper.reached(unit).items()},
-            rewritten=unit.line_after != unit.line.text,
-        )
-        for unit in plan.units
-        if unit.line and unit.line_after
-    }
-    kept = before.standing.kept.union(key_of(unit) for unit in plan.units if unit.decision.lost == "none")
-    standing = replace(before.standing, kept=kept, checked={**before.standing.checked, **checked})
+    standing = with_reviews(before.standing, pass_meta(plan))
     overlay = {change.source.path: change.after for change in plan.draft.changes()}
     after = Check(load(workspace, overlay=overlay), standing).run("rules").findings
     introduced = [finding for finding in after if finding_id(finding) not in known]

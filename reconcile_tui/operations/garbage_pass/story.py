@@ -26,7 +26,7 @@ def pass_meta(plan: Plan) -> dict[str, Any]:
     return {"type": "pass", "decisions": decisions, "edits": list(edits)}
 
 
-def key_of(unit: Unit) -> str:
+def _keep_key(unit: Unit) -> str:
     decision = unit.decision
     line_key = unit.line.key if unit.line else wording_key(decision.line_text)
     return keep_key(line_key, decision.kind, decision.rule_was)
@@ -44,7 +44,7 @@ def _decision(plan: Plan, unit: Unit, edits: list[dict[str, Any]]) -> dict[str, 
         "judge": decision.judge,
         "evidence": decision.evidence,
         "reason": decision.reason,
-        "key": key_of(unit),
+        "key": _keep_key(unit),
         "line": {**place, "before": line.text, "after": unit.line_after} if line and place else None,
         "rule": _rule(unit),
         "versions": {

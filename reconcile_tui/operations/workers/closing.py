@@ -19,7 +19,8 @@ from reconcile_tui.errors import ReconcileError
 from reconcile_tui.judges.hygiene.dumps import is_state_dump
 from reconcile_tui.model import Block, Source
 from reconcile_tui.operations.blocks import chain_folders
-from reconcile_tui.operations.record import preflight, record
+from reconcile_tui.operations.preflight import preflight
+from reconcile_tui.operations.record import record
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.lives import Life, close_life, wipe
@@ -75,7 +76,6 @@ def close(workspace: Workspace, life: Life) -> Closed:
             Draft(workspace),
             {**meta, "started": life.started, "exit": life.exit, "signals": signals},
             subject=f"Record worker {life.worker}: {ending(life)}, {plural(len(signals), 'signal')}",
-            body=life.goal,
             keep_block=True,
             include=list(_committable(workspace, {memo for memo, _ in written}, warnings)),
         )

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from reconcile_tui.chain.endings import ending_of, why_ended
 from reconcile_tui.documents.appending import append_line, colours
 from reconcile_tui.documents.markdown import refuse_conflict_markers
-from reconcile_tui.documents.memo import read_items, wording_key
+from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.secrets import find_secrets
 from reconcile_tui.documents.stamps import format_stamp, split_wording
 from reconcile_tui.documents.text import Document, line_at, shorten, visible
@@ -26,7 +27,7 @@ from reconcile_tui.workspace.discovery import binds
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.listing import expand_home, ignored, real
-from reconcile_tui.workspace.readings import declared_runbook
+from reconcile_tui.workspace.readings import declared_runbook, notes_in
 from reconcile_tui.workspace.transaction import with_retries
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -151,15 +152,13 @@ def _append(
     text, memo = signal.text, _memo_for(workspace, signal)
     if memo.path not in workspace.sources and os.path.lexists(memo.file):  # started while we queued
         workspace = workspace.reopened()
-    if ending := ending_of(standing(workspace), text):
+    decided = standing(workspace)
+    if ending := ending_of(decided, text):
         fix = f"If it is true after all, a person can run `reconcile revert {ending.block}`."
         raise RefusedError(f"this line already lost: {why_ended(ending)}", fix)
     draft = Draft(workspace)
-    for other in workspace.found.memos:
-        if other == memo or (not other.log and other.agent == memo.agent and other.private <= memo.private):
-            for item in read_items(other.path, draft.text(other.path)):
-                if same_wording(item.text, text) and not any(map(colours, _above(item.context))):
-                    return Remembered(text, other.path, item.line, None, None)
+    if twin := _said_already(draft, memo, text):
+        return Remembered(text, *twin, None, None)
     if memo.path not in workspace.sources:
         draft.create(memo, Document(memo.path, "# Memo\n"))
     refuse_conflict_markers(memo.path, draft.text(memo.path))
@@ -177,9 +176,23 @@ def _append(
     }
     meta: dict[str, Any] = {"type": "signal", "worker": signal.worker, "signals": [entry]}
     meta |= {"run": signal.run} if signal.run else {}
-    subject = f"Remember: {shorten(text)}"
-    made = record(draft, meta, subject=subject, commit=commit, keep_block=bool(signal.worker))
+    subject = f"Remember a line at {memo.path}:{line}"
+    made = record(
+        draft, meta, subject=subject, commit=commit, keep_block=bool(signal.worker), decided=decided
+    )
     return Remembered(text, memo.path, line, format_stamp(stamp), made, (*warnings, *made.warnings))
+
+
+def _said_already(draft: Draft, memo: Source, text: str) -> tuple[str, int] | None:
+    """The place of a line that says the same, in a memo that the same readers get."""
+    for other in draft.workspace.found.memos:
+        if other == memo or (not other.log and other.agent == memo.agent and other.private <= memo.private):
+            whole = draft.text(other.path)
+            with suppress(ReconcileError):  # conflict markers stop only a write to that memo
+                for note in notes_in(other, whole):
+                    if same_wording(note.text, text) and not any(map(colours, _above(note.context))):
+                        return other.path, note.line
+    return None
 
 
 def _above(context: Context) -> tuple[str, ...]:

@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
+from reconcile_tui.chain.blocks import time_now
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.operations.doctor.risk import named_files
@@ -37,7 +37,7 @@ def run_worker(
     stdout: int | None = None,
 ) -> Ran:
     """The command runs in the workspace's folder. `stdout` is a file descriptor for its output."""
-    started = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    started = time_now()
     known = sorted({line_key(item.text) for _, item in memo_items(workspace)})
     flags = {**named_files(workspace), "user": workspace.config.user}
     life, relay = Life(secrets.token_hex(8), mask(worker), mask(goal), started, flags, known), Relay()
