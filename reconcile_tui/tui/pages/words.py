@@ -48,18 +48,12 @@ def outcome(decision: Decision) -> str:
 
 
 def marked(text: str, marks: Iterable[str], style: str = "clash") -> Text:
-    patterns = [
-        _whole(mark) for mark in sorted(set(marks), key=lambda mark: (-len(mark), mark)) if mark.strip()
-    ]
-    if not patterns:
+    longest_first = sorted({mark for mark in marks if mark.strip()}, key=lambda mark: (-len(mark), mark))
+    if not (any_mark := "|".join(r"\s+".join(map(re.escape, mark.split())) for mark in longest_first)):
         return [(text, "")]
-    pieces = re.split(f"({'|'.join(patterns)})", text, flags=re.IGNORECASE)
+    # Scripts without spaces have no word edges to hold to.
+    pieces = re.split(f"(?<![A-Za-z0-9])((?i:{any_mark}))(?![A-Za-z0-9])", text)
     return [(piece, style if place % 2 else "") for place, piece in enumerate(pieces) if piece]
-
-
-def _whole(mark: str) -> str:
-    """Scripts without spaces have no word edges to hold to."""
-    return r"(?<![A-Za-z0-9])" + r"\s+".join(map(re.escape, mark.split())) + r"(?![A-Za-z0-9])"
 
 
 @lru_cache(maxsize=512)

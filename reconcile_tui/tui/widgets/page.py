@@ -1,6 +1,6 @@
 """Rows of text that are typeset to the widget's width, and scroll."""
 
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 
 from reconcile_tui.tui.typeset import BLANK, Draw, Text, spread
@@ -17,6 +17,7 @@ class Page(Painted):
         self._room = room
         self._width = -1
         self._rows: list[Text] = []
+        self._in_view: list[Text] = []
         self.top = 0
 
     def show(self, draw: Draw, *, keep_place: bool = False) -> None:
@@ -54,11 +55,15 @@ class Page(Painted):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return min(len(self.rows(width)), max(viewport.height - self._room, 2))
 
-    def render_line(self, y: int) -> Strip:
-        width, height = self.size
+    def render_lines(self, crop: Region) -> list[Strip]:
+        width, height = self.size  # too slow to ask for on each row
         rows = self.rows(width)
-        index = min(self.top, max(len(rows) - height, 0)) + y
-        row = rows[index] if index < len(rows) else BLANK
-        if y == height - 1 and index < len(rows) - 1:
-            row = spread(BLANK, [(f"↓ {len(rows) - index} more rows: ", "muted"), ("space", "key")], width)
-        return self.paint(row, width)
+        rest = rows[min(self.top, self._last_top) :]
+        if len(rest) > height > 0:
+            more: Text = [(f"↓ {len(rest) - height + 1} more rows: ", "muted"), ("space", "key")]
+            rest[height - 1 :] = [spread(BLANK, more, width)]
+        self._in_view = rest
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        return self.paint(self._in_view[y] if y < len(self._in_view) else BLANK, self._width)

@@ -34,6 +34,7 @@ class Rows(ScrollView, Painted, Generic[T], can_focus=False):
         self.rows: Sequence[T | Title] = ()
         self.cursor = 0
         self._painted: dict[int, Text] = {}  # by row of the view
+        self._view = 0, 0  # its first row, and its width
 
     @property
     def current(self) -> T | None:
@@ -116,8 +117,12 @@ class Rows(ScrollView, Painted, Generic[T], can_focus=False):
             else:
                 self.go(index)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._view = self.scroll_offset.y, self.scrollable_content_region.width  # too slow for each row
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        index, width = y + self._view[0], self._view[1]
         text = self._painted[y] = self._text(index, width)
         return self.paint(text, width, "cursor" if self._is_cursor(index) else "")
 
