@@ -16,14 +16,16 @@ from benchmarks.chain import chain_files
 from benchmarks.prose import Writer
 from reconcile_tui.chain import blocks, story
 from reconcile_tui.chain.standing import standing_of
-from reconcile_tui.documents import runbook as runbooks
 from reconcile_tui.documents.appending import append_line
 from reconcile_tui.documents.memo import finding_id, items_by_id
 from reconcile_tui.documents.memo_edits import Edit, edit_items
 from reconcile_tui.documents.references import declared_scope, references
-from reconcile_tui.documents.splice import patch, unpatch
+from reconcile_tui.documents.runbook_edits import add_rule, amend_rule, bump, remove_rule
+from reconcile_tui.documents.runbook_reading import declared_version, differing_rules, read_runbook
+from reconcile_tui.documents.splice import inverse, patch, spliced
 from reconcile_tui.documents.stamps import format_stamp, split_wording
 from reconcile_tui.documents.text import decode
+from reconcile_tui.documents.versions import next_version
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Change, Stamp
 from reconcile_tui.operations.check import check
@@ -82,7 +84,9 @@ def memo(data: bytes) -> None:
             for _, splices in edit_items("memo.md", text, edits):
                 result, made = patch("memo.md", result, splices)
                 patches += made
-            assert unpatch(result, patches) == (text, []), "an edit cannot be taken back"
+            for one in reversed(patches):
+                result = spliced(result, filter(None, [inverse(result, one)]))
+            assert result == text, "an edit cannot be taken back"
     append_line("memo.md", text, "New.", _STAMP)
 
 
@@ -90,21 +94,21 @@ def _runbook(path: str) -> Target:
     def run(data: bytes) -> None:
         text = decode(path, data).text
         declared_scope(text)
-        runbooks.declared_version(path, text)
-        runbook = runbooks.read_runbook(path, text)
+        declared_version(path, text)
+        runbook = read_runbook(path, text)
         references(text)
-        runbooks.differing_rules(path, text, text[: len(text) // 2])
+        differing_rules(path, text, text[: len(text) // 2])
         with suppress(ReconcileError):
-            runbooks.add_rule(path, text, "New.")
+            add_rule(path, text, "New.")
         for rule in Random(data).sample(runbook.rules, min(1, len(runbook.rules))):
             with suppress(ReconcileError):
-                runbooks.amend_rule(path, text, rule, "New.")
+                amend_rule(path, text, rule, "New.")
             with suppress(ReconcileError):
-                runbooks.remove_rule(path, text, rule)
+                remove_rule(path, text, rule)
             if runbook.declared:
-                version = runbooks.next_version(runbook.version, date(2031, 1, 1))
+                version = next_version(runbook.version, date(2031, 1, 1))
                 change = Change("cl-new", path, version, "changed", rule.id, rule, rule, "Why.", "2031-01-01")
-                runbooks.bump(path, text, [change], version)
+                bump(path, text, [change], version)
 
     shapes = runbook_shapes.RULE_SHAPES | runbook_shapes.LOG_SHAPES | runbook_shapes.SHORT_LOGS
     return Target(run, [text for name, text in shapes.items() if Path(name).suffix == Path(path).suffix])

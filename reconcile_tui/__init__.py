@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reconcile_tui.errors import ReconcileError
+from reconcile_tui.version import __version__ as __version__
 
-__version__ = "0.1.0"
 __all__ = ["ReconcileError", "check", "resolve", "verify"]
 
 if TYPE_CHECKING:

@@ -5,20 +5,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from reconcile_tui.cli.commands.verify import verification_json
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.model import SIDES
+from reconcile_tui.model import JUDGES, SIDES
 from reconcile_tui.operations import verify as verifying
 from reconcile_tui.operations.check import check as check_workspace
 from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
 from reconcile_tui.operations.garbage_pass.story import plan_json
 from reconcile_tui.operations.gate import gate, gate_json, read_kinds
-from reconcile_tui.operations.resolve import Request, decisions_for
+from reconcile_tui.operations.resolve import REQUEST_KEYS, Request, decisions_for
 from reconcile_tui.workspace.transaction import recover
 from reconcile_tui.workspace.workspace import Workspace, open_workspace
 
 Folder = str | PathLike[str]
-_DECISION_KEYS = ("id", "lost", "text", "rule_text", "rule", "reason")
 
 
 class Settings(TypedDict, total=False):
@@ -66,16 +64,14 @@ def resolve(
         applied = apply_pass(workspace, decided, commit=commit)
         plan, warnings = applied.plan, applied.warnings
         outcome = {"block": applied.block and applied.block.hash, "commit": applied.commit}
-    if not plan.units:
-        skips = " ".join(f"{one.decision.finding} was skipped: {one.why}" for one in plan.skipped)
-        raise ReconcileError(skips or "there is no decision.", "Nothing was changed.")
+    plan.refuse_if_empty()
     return {**plan_json(plan), **outcome, "warnings": list(warnings)}
 
 
 def verify(folder: Folder = ".", *, expect: Iterable[str] = ()) -> dict[str, Any]:
     """Whether the chain is whole: `result["ok"]`. `expect` holds hashes of blocks that must be there."""
     result = verifying.verify(_open(folder, {}), [expect] if isinstance(expect, str) else list(expect))
-    return {**verification_json(result), "warnings": list(result.warnings)}
+    return {**verifying.verification_json(result), "warnings": list(result.warnings)}
 
 
 def _open(folder: Folder, settings: Mapping[str, Any]) -> Workspace:
@@ -84,7 +80,7 @@ def _open(folder: Folder, settings: Mapping[str, Any]) -> Workspace:
             raise TypeError(f"there is no setting {name!r}; there are {', '.join(Settings.__annotations__)}")
         if name in ("runbooks", "memos") and isinstance(value, str | PathLike):
             raise TypeError(f"{name} is a list of paths")
-    if settings.get("judge", "rules") not in ("rules", "model", "agent"):
+    if settings.get("judge", "rules") not in JUDGES:
         raise ReconcileError(f"there is no judge {settings['judge']!r}.", "Use rules, model or agent.")
     if not 0 <= settings.get("min_confidence", 0) <= 1:
         raise ReconcileError("min_confidence is out of range.", "Give a number from 0 to 1.")
@@ -94,14 +90,12 @@ def _open(folder: Folder, settings: Mapping[str, Any]) -> Workspace:
 
 
 def _request(decision: Mapping[str, str | None]) -> Request:
-    shape = (
-        f"A decision is a dict of text with the keys {', '.join(_DECISION_KEYS)}; id and lost are required."
-    )
+    shape = f"A decision is a dict of text with the keys {', '.join(REQUEST_KEYS)}; id and lost are required."
     if not isinstance(decision, Mapping):
         raise ReconcileError("a decision is not a dict.", shape)
     given: dict[str, Any] = {key: value for key, value in decision.items() if value is not None}
     for key, value in given.items():
-        if key not in _DECISION_KEYS or not isinstance(value, str):
+        if key not in REQUEST_KEYS or not isinstance(value, str):
             raise ReconcileError(f"a decision cannot hold this {key!r}.", shape)
     if "id" not in given or given.get("lost") not in SIDES:
         raise ReconcileError(f"a decision needs an id, and `lost` as one of {', '.join(SIDES)}.", shape)

@@ -1,6 +1,6 @@
 """The nouns that every layer shares. No I/O."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -25,7 +25,10 @@ Kind = Literal[
     "behind",
     "fresh",
 ]
+Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and of how much
 
+SHORT = 12  # digits of a block's hash, in its file name and wherever it is shown
+JUDGES = ("rules", "model", "agent")
 SIDES: tuple[Side, ...] = ("memo", "runbook", "both", "none")
 VERDICTS: tuple[Kind, ...] = ("contradicting", "absorbed", "stale")
 # In the order they are shown. "behind" and "fresh" lines can be decided on, but are not findings.
@@ -223,6 +226,10 @@ class Block:
     meta: Mapping[str, Any]
     hash: str
     format: int = 1
+
+    @property
+    def short(self) -> str:
+        return self.hash[:SHORT]
 
 
 @dataclass(frozen=True, slots=True)

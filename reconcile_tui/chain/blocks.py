@@ -13,7 +13,6 @@ from reconcile_tui.documents.text import digest
 from reconcile_tui.model import Block
 
 FORMAT = 1
-SHORT = 12
 FILE_NAME = re.compile(r"(\d{1,15})-([0-9a-f]{12})\.json")
 _HASH = re.compile(r"[0-9a-f]{64}")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -129,7 +128,7 @@ def user_slug(user: str) -> str:
 
 def path_of(block: Block) -> str:
     """Within the chain folder."""
-    return f"{user_slug(block.meta['user'])}/{block.n}-{block.hash[:SHORT]}.json"
+    return f"{user_slug(block.meta['user'])}/{block.n}-{block.short}.json"
 
 
 def time_now() -> str:

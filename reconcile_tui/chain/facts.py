@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reconcile_tui.chain.blocks import SHORT
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.judges.likeness import stems
@@ -88,6 +87,6 @@ def _ending(block: Block, decision: Fields, side: str) -> Ending:
         reason=text_of(decision, "reason") or text_of(decision, "evidence") or "",
         user=block.meta["user"],
         time=block.meta["time"],
-        block=block.hash[:SHORT],
+        block=block.short,
         private=block.meta.get("private") is True,
     )

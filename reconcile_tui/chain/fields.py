@@ -24,3 +24,9 @@ def parts_of(fields: Fields, name: str) -> list[Fields]:
 def units(meta: Fields) -> list[Fields]:
     """A block's decisions and signals."""
     return [*parts_of(meta, "decisions"), *parts_of(meta, "signals")]
+
+
+def paths_in(unit: Fields) -> set[str]:
+    """The files that a decision, a signal or an edit speaks of."""
+    places = (unit, part_of(unit, "line"), part_of(unit, "rule"), *parts_of(unit, "edits"))
+    return {path for place in places if (path := text_of(place, "path"))}

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from reconcile_tui.chain.fields import Fields, part_of, parts_of
+from reconcile_tui.chain.fields import Fields, part_of, parts_of, paths_in
 from reconcile_tui.documents.secrets import MASK, find_secrets, mask
 from reconcile_tui.model import Patch
 
@@ -61,8 +61,7 @@ def split(meta: Meta, is_private: Callable[[str], bool]) -> tuple[Meta | None, M
     """The shared and the private part of a record. Where there are both, a random `ref` ties them."""
 
     def touches_private(unit: Fields) -> bool:
-        places = (unit, part_of(unit, "line"), part_of(unit, "rule"), *parts_of(unit, "edits"))
-        return any(is_private(place["path"]) for place in places if place.get("path"))
+        return any(map(is_private, paths_in(unit)))
 
     if meta.get("private"):
         return None, meta

@@ -10,9 +10,10 @@ from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.documents.appending import NEUTRAL_HEADING, colours
 from reconcile_tui.documents.memo import read_items
 from reconcile_tui.documents.memo_edits import Edit, edit_items
-from reconcile_tui.documents.runbook import add_rule, amend_rule, read_runbook, remove_rule
+from reconcile_tui.documents.runbook_edits import add_rule, amend_rule, remove_rule
+from reconcile_tui.documents.runbook_reading import read_runbook
 from reconcile_tui.documents.secrets import mask
-from reconcile_tui.documents.splice import Splice, locate, spliced
+from reconcile_tui.documents.splice import Splice, inverse, spliced
 from reconcile_tui.documents.text import newline_of, normalise, shorten, with_lf
 from reconcile_tui.errors import ReconcileError, UnsafeEditError
 from reconcile_tui.model import Context, Patch, Rule
@@ -74,7 +75,7 @@ def restore(path: str, text: str, done: Sequence[Deed], note: Callable[[str], No
             left.append(deed)
     with suppress(ReconcileError):
         if all(deed.edits for deed in left):
-            steps, result = _inverse(text, left, strict=True)
+            steps, result = _taken_back(text, left, strict=True)
             rules = [deed for deed in left if deed.is_rule]
             if not rules or _is_sound(path, text, result, rules):
                 return steps
@@ -88,7 +89,7 @@ def restore(path: str, text: str, done: Sequence[Deed], note: Callable[[str], No
 
 def _one_deed(path: str, text: str, deed: Deed, note: Callable[[str], None]) -> list[Step]:
     with suppress(ReconcileError):
-        steps, result = _inverse(text, [deed], strict=False)
+        steps, result = _taken_back(text, [deed], strict=False)
         if steps and _is_sound(path, text, result, [deed]):
             return steps
     if deed.is_rule:
@@ -96,16 +97,16 @@ def _one_deed(path: str, text: str, deed: Deed, note: Callable[[str], None]) -> 
     return [(deed.unit, _line_by_wording(path, text, deed, note))]
 
 
-def _inverse(text: str, done: Sequence[Deed], *, strict: bool) -> tuple[list[Step], str]:
+def _taken_back(text: str, done: Sequence[Deed], *, strict: bool) -> tuple[list[Step], str]:
     steps = []
     edits = [(seq, deed.unit, patch) for deed in done for seq, patch in deed.edits]
     for _, unit, patch in sorted(edits, key=lambda edit: edit[0], reverse=True):
         patch = _with_newlines_of(text, patch)
-        place = locate(text, patch)
+        back = inverse(text, patch)
         whole = patch.above + patch.after + patch.below
-        if place is None or (strict and not text.startswith(whole, max(place - len(patch.above), 0))):
+        if back is None or (strict and not text.startswith(whole, max(back.start - len(patch.above), 0))):
             raise UnsafeEditError("its place is gone.")
-        steps.append((unit, [Splice(place, place + len(patch.after), patch.before)]))
+        steps.append((unit, [back]))
         text = spliced(text, steps[-1][1])
     return steps, text
 

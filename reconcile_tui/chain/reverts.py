@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from reconcile_tui.chain.blocks import SHORT
 from reconcile_tui.chain.fields import text_of
-from reconcile_tui.model import Block
+from reconcile_tui.model import SHORT, Block
 
 
 def targets(block: Block) -> list[str]:
@@ -31,6 +30,6 @@ def reverted(links: Sequence[tuple[str, str | None, Sequence[str]]]) -> set[str]
 
 def reverted_blocks(blocks: Sequence[Block]) -> set[str]:
     """The hashes of those whose revert still stands."""
-    links = [(block.hash[:SHORT], text_of(block.meta, "ref"), targets(block)) for block in blocks]
+    links = [(block.short, text_of(block.meta, "ref"), targets(block)) for block in blocks]
     undone = reverted(links)
     return {block.hash for block, link in zip(blocks, links, strict=True) if undone.intersection(link[:2])}

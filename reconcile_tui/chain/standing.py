@@ -9,14 +9,14 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reconcile_tui.chain.blocks import SHORT, is_intact, time_now
+from reconcile_tui.chain.blocks import is_intact, time_now
 from reconcile_tui.chain.facts import Ending, Facts, facts_of
 from reconcile_tui.chain.fields import Fields, text_of
 from reconcile_tui.chain.order import parents, story_order
 from reconcile_tui.chain.reverts import accepts, reverted, targets
 from reconcile_tui.chain.store import Run, runs
 from reconcile_tui.documents.text import digest
-from reconcile_tui.model import Block, Checked
+from reconcile_tui.model import SHORT, Block, Checked
 from reconcile_tui.workspace import second_process
 from reconcile_tui.workspace.cache import derived, was_derived
 
@@ -118,7 +118,7 @@ def _rows(run: Run, blocks: Sequence[Block] = ()) -> list[_Row]:
 def _row(block: Block) -> _Row:
     return _Row(
         block.meta["time"],
-        block.hash[:SHORT],
+        block.short,
         [name[:SHORT] for name in parents(block)],
         text_of(block.meta, "ref"),
         targets(block),

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from reconcile_tui.chain.blocks import SHORT
 from reconcile_tui.chain.companions import companions
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.documents.text import plural
-from reconcile_tui.model import Block
+from reconcile_tui.model import SHORT, Block
 
 _OUTCOMES = {
     "memo": "the memo lost",

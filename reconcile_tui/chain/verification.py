@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from reconcile_tui.chain.blocks import FILE_NAME, SHORT, BlockError, hash_of, is_intact, path_of, user_slug
+from reconcile_tui.chain.blocks import FILE_NAME, BlockError, hash_of, is_intact, path_of, user_slug
 from reconcile_tui.chain.fields import text_of
 from reconcile_tui.chain.reverts import accepts
 from reconcile_tui.chain.store import block_files, read_block
 from reconcile_tui.documents.text import digest
-from reconcile_tui.model import Block, Commit
+from reconcile_tui.model import SHORT, Block, Commit
 
 Damage = Literal["edited", "removed", "reordered", "moved", "unreadable"]
 
@@ -63,7 +63,7 @@ class Survey:
                 self._problems.append(Problem("unreadable", short, path, str(error), n, content))
         self.intact = {path: block for path, block in self.files.items() if is_intact(block)}
         self._by_hash = {block.hash: block for block in self.intact.values()}
-        self._held = {block.hash[:SHORT] for block in self.files.values()}
+        self._held = {block.short for block in self.files.values()}
 
     def has(self, name: str) -> bool:
         """Whether some file stands for this block, damaged or not."""
@@ -109,7 +109,7 @@ class Survey:
             return Problem("edited", known, path, "no longer matches its hash", n, _content(block))
         if user != user_slug(block.meta["user"]):
             kind, detail = "moved", f"was written by {block.meta['user']}, and is in the folder of another"
-        elif (n, short) != (block.n, block.hash[:SHORT]):
+        elif (n, short) != (block.n, block.short):
             kind, detail = "reordered", f"belongs at {path_of(block)}"
         elif any(user_slug(one.meta["user"]) != user for one in earlier):
             kind, detail = "moved", "follows a block of another user"

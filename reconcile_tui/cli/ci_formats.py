@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from reconcile_tui import __version__
 from reconcile_tui.cli.findings_text import next_command
 from reconcile_tui.documents.memo import finding_id
 from reconcile_tui.documents.text import shorten, visible
 from reconcile_tui.model import FINDING_KINDS, Finding, Kind, Line, Rule
 from reconcile_tui.operations.gate import Gate
+from reconcile_tui.version import __version__
 from reconcile_tui.workspace.contents import Contents
 
 MEANINGS: dict[Kind, str] = {
@@ -130,8 +130,7 @@ def _explanation(finding: Finding, contents: Contents) -> Iterator[str]:
 
 
 def _rule_text(rule: Rule, contents: Contents) -> str:
-    place = f"{rule.path}:{rule.line}" if contents.has_rule(rule) else f"removed from {rule.path}"
-    return f"Rule #{rule.id} ({place}): {shorten(rule.text, _WIDTH)}"
+    return f"Rule #{rule.id} ({contents.place_of(rule)}): {shorten(rule.text, _WIDTH)}"
 
 
 def _in_repository(path: str, contents: Contents) -> str | None:

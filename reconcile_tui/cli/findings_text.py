@@ -33,8 +33,7 @@ def _finding_rows(finding: Finding, contents: Contents) -> Iterator[str]:
     yield joined(styled(f"{line.path}:{line.line}: ", bold=True), kind, f": {finding.reason}", tag, "\n")
     yield _field("line", line.text)
     if rule and not line.in_runbook:
-        place = f"{rule.path}:{rule.line}" if contents.has_rule(rule) else f"removed from {rule.path}"
-        yield _field("rule", rule.text, f"{place} #{rule.id}")
+        yield _field("rule", rule.text, f"{contents.place_of(rule)} #{rule.id}")
     if change and change.was and rule and change.was.text != rule.text:
         yield _field("was", change.was.text)
     if change:

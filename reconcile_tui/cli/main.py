@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
-from reconcile_tui import __version__
 from reconcile_tui.cli.options import judge_options, user_option, workspace_options
 from reconcile_tui.cli.output import note, styled
-from reconcile_tui.errors import ReconcileError, from_os_error
+from reconcile_tui.errors import ReconcileError, RefusedError, from_os_error
+from reconcile_tui.version import __version__
 
 INTERRUPTED = 130
 CLOSED_PIPE = 141
@@ -84,18 +84,16 @@ class Commands(click.Group):
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()
-        except ReconcileError as error:
-            note(styled("error: " if error.exit_code == 2 else "refused: ", fg="red", bold=True), str(error))
-            ctx.exit(error.exit_code)
         except KeyboardInterrupt:
             note("Interrupted.")
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
             ctx.exit(CLOSED_PIPE)
-        except OSError as error:
-            problem = from_os_error(error)
-            note(styled("error: ", fg="red", bold=True), str(problem))
+        except (ReconcileError, OSError) as error:
+            problem = from_os_error(error) if isinstance(error, OSError) else error
+            word = "refused: " if isinstance(problem, RefusedError) else "error: "
+            note(styled(word, fg="red", bold=True), str(problem))
             ctx.exit(problem.exit_code)
         return result
 

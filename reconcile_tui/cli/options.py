@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from reconcile_tui.cli.output import note
+from reconcile_tui.model import JUDGES
 
 if TYPE_CHECKING:
     from reconcile_tui.workspace.workspace import Workspace
@@ -40,7 +41,7 @@ workspace_options = _all_of(
     setting("--memo", "memos", type=click.Path(), multiple=True, help="A memo file or folder. Repeatable."),
 )
 judge_options = _all_of(
-    setting("--judge", type=click.Choice(["rules", "model", "agent"]), help="Who gives the verdicts."),
+    setting("--judge", type=click.Choice(JUDGES), help="Who gives the verdicts."),
     setting(
         "--judge-command", metavar="COMMAND", help="For `agent`: claude, codex, llm, ollama or a command."
     ),

@@ -2,31 +2,38 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
 from reconcile_tui.documents.text import visible
+from reconcile_tui.model import Progress
 
 if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
+    from rich import progress
 
 _PATIENCE = 0.7  # seconds
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+def progress_bar() -> Iterator[Progress]:
     started = time.monotonic()
     with ExitStack() as stack:
 
         @cache
-        def bar() -> "tuple[Progress, TaskID]":
+        def bar() -> "tuple[progress.Progress, progress.TaskID]":
+            from rich import progress
             from rich.console import Console
-            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-            columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-            shown = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+            columns = (
+                progress.TextColumn("{task.description}", markup=False),
+                progress.BarColumn(),
+                progress.TaskProgressColumn(),
+            )
+            shown = stack.enter_context(
+                progress.Progress(*columns, console=Console(stderr=True), transient=True)
+            )
             return shown, shown.add_task("")
 
         def advance(label: str, done: int, total: int) -> None:

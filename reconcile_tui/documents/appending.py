@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from reconcile_tui.documents.entries import DELIMITER
-from reconcile_tui.documents.items import Item
+from reconcile_tui.documents.items import Item, Trail, entered
 from reconcile_tui.documents.lines import insert_lines, line_start
 from reconcile_tui.documents.markdown import read_outline
 from reconcile_tui.documents.memo import read_items
@@ -71,9 +71,9 @@ def _as_entry(text: str, note: str) -> Iterator[list[str]]:
 def _as_markdown(path: str, text: str, items: Sequence[Item], note: str) -> Iterator[list[str]]:
     """Ways to write it, the plainest first."""
     outline, gap = read_outline(path, text), gap_after(text)
-    trail: list[tuple[int, str]] = []
+    trail: Trail = ()
     for heading in outline.headings:
-        trail = [*(open_ for open_ in trail if open_[0] < heading.level), (heading.level, heading.text)]
+        trail = entered(trail, heading.level, heading.text)
     section = [item for item in outline.items if not trail or item.start >= outline.headings[-1].end]
     bullets = [item for item in outline.items if item.shape == "bullet" and not item.context.parents]
     marker = _marker(text, bullets[-1], goes_on=bullets[-1] in section) if bullets else "- "

@@ -71,6 +71,11 @@ class Section(NamedTuple):
     unclosed: str  # the marker that a fence or comment still waits for at its end
 
 
+def entered(trail: Trail, level: int, title: str) -> Trail:
+    """The headings that are open after this one."""
+    return *(open_ for open_ in trail if open_[0] < level), (level, title)
+
+
 def shift_stamps(stamps: tuple[WrittenStamp, ...], offset: int) -> tuple[WrittenStamp, ...]:
     return stamps and tuple(s._replace(start=s.start + offset, end=s.end + offset) for s in stamps)
 
@@ -123,7 +128,7 @@ class _SectionReader:
 
     def add_heading(self, leaf: Leaf) -> None:
         title = " ".join(split_wording(leaf.content).text.split())
-        self.trail = (*(open_ for open_ in self.trail if open_[0] < leaf.level), (leaf.level, title))
+        self.trail = entered(self.trail, leaf.level, title)
         span = self.starts[leaf.first], self.starts[leaf.last]
         self.headings.append(Heading(leaf.level, title, leaf.first + 1, *span))
         self.lead_in = self.claim = None

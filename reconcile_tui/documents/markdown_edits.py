@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from reconcile_tui.documents.items import Heading, Item, cells
+from reconcile_tui.documents.items import Heading, Item, Trail, cells, entered
 from reconcile_tui.documents.lines import insert_lines, line_end, line_text
 from reconcile_tui.documents.markdown_runbook import MarkdownRunbook, escaped, without_version
 from reconcile_tui.documents.memo_edits import retire, rewrite
@@ -92,11 +92,10 @@ def _fenced(wording: str) -> list[str]:
 
 
 def _trails(headings: Sequence[Heading]) -> list[tuple[str, ...]]:
-    trails, above = [], list[Heading]()
+    trails: list[Trail] = [()]
     for heading in headings:
-        above = [*(outer for outer in above if outer.level < heading.level), heading]
-        trails.append(tuple(outer.text for outer in above))
-    return trails
+        trails.append(entered(trails[-1], heading.level, heading.text))
+    return [tuple(title for _, title in trail) for trail in trails[1:]]
 
 
 def _end_of_rules(page: MarkdownRunbook, text: str) -> int:

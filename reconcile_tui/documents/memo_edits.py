@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reconcile_tui.documents.entries import delimited_entries, is_delimited
 from reconcile_tui.documents.items import Item, cells
+from reconcile_tui.documents.lines import line_start
 from reconcile_tui.documents.markdown import read_outline
 from reconcile_tui.documents.memo import read_items
 from reconcile_tui.documents.retirement import family, margin, removals
@@ -135,7 +136,7 @@ def _stamped(text: str, item: Item, stamps: Sequence[Stamp]) -> list[Splice]:
     body = text[item.body_start : item.body_end]
     if item.shape == "fence" or (item.shape == "entry" and body.endswith(("```", "~~~"))):
         end = item.start + len(text[item.start : item.end].rstrip("\r\n"))
-        last_line = text[max(text.rfind("\n", 0, end), text.rfind("\r", 0, end)) + 1 : end]
+        last_line = text[line_start(text, end) : end]
         indent = margin(last_line, item._replace(start=0))
         return [Splice(end, end, newline_of(text) + indent + new)]
     comments = _LAST_COMMENTS.search(body[-2000:]) if body.endswith("-->") else None

@@ -59,7 +59,13 @@ def _one_line(text: str) -> str:
     return found.group() if found else ""
 
 
-def locate(text: str, change: Patch) -> int | None:
+def inverse(text: str, change: Patch) -> Splice | None:
+    """The splice that takes a patch back; None if its place is gone."""
+    place = _locate(text, change)
+    return None if place is None else Splice(place, place + len(change.after), change.before)
+
+
+def _locate(text: str, change: Patch) -> int | None:
     """Where `change.after` stands now: by both anchors, else by one, else by its own text if unique."""
     for above, below in ((change.above, change.below), (change.above, ""), ("", change.below), ("", "")):
         needle = above + change.after + below
@@ -70,15 +76,3 @@ def locate(text: str, change: Patch) -> int | None:
         if needle.strip() and (len(places) == 1 or (places and both)):
             return min(places, key=lambda place: abs(place - change.offset))
     return None
-
-
-def unpatch(text: str, patches: Sequence[Patch]) -> tuple[str, list[Patch]]:
-    """Take the patches back, newest first. Also returns those whose place could not be found."""
-    lost = []
-    for change in reversed(patches):
-        place = locate(text, change)
-        if place is None:
-            lost.append(change)
-        else:
-            text = text[:place] + change.before + text[place + len(change.after) :]
-    return text, lost

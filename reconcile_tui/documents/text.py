@@ -5,6 +5,7 @@ import hashlib
 import re
 import unicodedata
 from dataclasses import dataclass
+from datetime import date
 
 from reconcile_tui.errors import ReconcileError
 
@@ -117,4 +118,12 @@ def shorten(text: str, width: int = 60) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+    return f"{count} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def day_of(time: str) -> date | None:
+    """None if it does not start with one: git and blocks hold any time that they are given."""
+    try:
+        return date.fromisoformat(time[:10])
+    except ValueError:
+        return None

@@ -8,8 +8,8 @@ from reconcile_tui.documents.changelog_notes import read_label, relabel, write_n
 from reconcile_tui.documents.splice import Splice, spliced
 from reconcile_tui.documents.yaml_changelog import FIELD_KEYS, NOTES_KEYS, is_entry, read_releases
 from reconcile_tui.documents.yaml_layout import Member, Value, key_at, size, value_at
-from reconcile_tui.documents.yaml_nodes import Node, field_name, first_of
-from reconcile_tui.documents.yaml_rules import Slot, YamlRunbook, read_yaml, slot_of
+from reconcile_tui.documents.yaml_nodes import Node, Slot, field_name, first_of, slot_of
+from reconcile_tui.documents.yaml_rules import YamlRunbook, read_yaml
 from reconcile_tui.documents.yaml_scalars import Bare, replace_scalar
 from reconcile_tui.model import Change
 

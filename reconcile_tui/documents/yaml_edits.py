@@ -7,17 +7,15 @@ from reconcile_tui.documents.placement import section_for
 from reconcile_tui.documents.slugs import slug
 from reconcile_tui.documents.splice import Splice
 from reconcile_tui.documents.yaml_layout import Member, Value, key_at, path_to, size, value_at, whole_item
-from reconcile_tui.documents.yaml_nodes import Node, field_name, first_of
+from reconcile_tui.documents.yaml_nodes import Node, Slot, field_name, first_of, slot_of
 from reconcile_tui.documents.yaml_rules import (
     ABOUT_KEYS,
     ID_KEYS,
     RULES_KEYS,
     TEXT_KEYS,
     TITLE_KEYS,
-    Slot,
     Written,
     YamlRunbook,
-    slot_of,
 )
 from reconcile_tui.documents.yaml_scalars import replace_scalar
 from reconcile_tui.model import Rule

@@ -7,8 +7,7 @@ from typing import NamedTuple, TypeAlias
 from reconcile_tui.documents.lines import column, insert_lines, line_end, line_start, line_text, remove_lines
 from reconcile_tui.documents.splice import Splice
 from reconcile_tui.documents.text import newline_of
-from reconcile_tui.documents.yaml_nodes import Node
-from reconcile_tui.documents.yaml_rules import Slot
+from reconcile_tui.documents.yaml_nodes import Node, Slot
 from reconcile_tui.documents.yaml_scalars import PROPERTIES, Bare, block_lines, inline
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"

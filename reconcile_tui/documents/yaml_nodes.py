@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from reconcile_tui.documents.lines import line_end
 from reconcile_tui.documents.secrets import mask
@@ -50,6 +50,17 @@ class Node:
             else:
                 found.setdefault(field_name(key.value), value)
         return merged | found
+
+
+class Slot(NamedTuple):
+    """A place in a collection: a list's item or a map's pair."""
+
+    holder: Node
+    place: int
+
+
+def slot_of(holder: Node, value: Node) -> Slot | None:
+    return next((Slot(holder, place) for place, pair in enumerate(holder.pairs) if pair[1] is value), None)
 
 
 def field_name(key: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.slugs import slug, with_unique_ids
 from reconcile_tui.documents.text import line_starts, shorten
-from reconcile_tui.documents.yaml_nodes import Node, field_name, first_of, parse, text_of
+from reconcile_tui.documents.yaml_nodes import Node, Slot, field_name, first_of, parse, text_of
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Context, Rule
 
@@ -25,13 +25,6 @@ ABOUT_KEYS = (
     *("name", "title", "description", "owner", "owners", "author", "authors", "date", "updated"),
     *("lastupdated", "meta", "metadata", "$schema"),
 )
-
-
-class Slot(NamedTuple):
-    """A place in a collection: a list's item or a map's pair."""
-
-    holder: Node
-    place: int
 
 
 class Written(NamedTuple):
@@ -70,10 +63,6 @@ def read_yaml(path: str, text: str) -> YamlRunbook:
     reader.read_root(root)
     rules = with_unique_ids(reader.rules)
     return YamlRunbook(path, root, reader.starts, rules, tuple(reader.written), reader.sections)
-
-
-def slot_of(holder: Node, value: Node) -> Slot | None:
-    return next((Slot(holder, place) for place, pair in enumerate(holder.pairs) if pair[1] is value), None)
 
 
 def as_sentence(node: Node) -> str:

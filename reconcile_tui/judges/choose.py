@@ -1,12 +1,9 @@
 """The judge that the settings name. Each is imported only when it is chosen."""
 
-from collections.abc import Callable
-
 from reconcile_tui.errors import JudgeUnavailableError
 from reconcile_tui.judges.base import Judge
+from reconcile_tui.model import Progress
 from reconcile_tui.workspace.workspace import Workspace
-
-Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and of how much
 
 
 def choose_judge(name: str, workspace: Workspace, progress: Progress | None = None) -> Judge:

@@ -12,11 +12,11 @@ from reconcile_tui.documents.memo import keep_key
 from reconcile_tui.documents.stamps import same_version
 from reconcile_tui.documents.text import plural
 from reconcile_tui.judges.base import Ruling
-from reconcile_tui.judges.choose import Progress, choose_judge
+from reconcile_tui.judges.choose import choose_judge
 from reconcile_tui.judges.hygiene.findings import hygiene_findings
 from reconcile_tui.judges.hygiene.versioning import versioning_findings
 from reconcile_tui.judges.stamped import absorbed_by_entry, stale_by_stamp, with_other_changes
-from reconcile_tui.model import FINDING_KINDS, VERDICTS, Finding, Line
+from reconcile_tui.model import FINDING_KINDS, VERDICTS, Finding, Line, Progress
 from reconcile_tui.operations.blocks import damage_warnings, standing
 from reconcile_tui.workspace.contents import Contents
 from reconcile_tui.workspace.load import load
@@ -33,6 +33,11 @@ class Report:
     overlaps: Mapping[str, Finding]  # by line id: a fresh line that repeats a rule, and what it adds
     kept: tuple[Finding, ...]  # quiet, because a reviewer kept them
     warnings: tuple[str, ...]
+
+    @cached_property
+    def by_line(self) -> Mapping[str, Finding]:
+        """By line id, its first finding, or else that it is behind."""
+        return {one.line.id: one for one in (*self.behind, *reversed(self.findings))}
 
 
 def check(workspace: Workspace, progress: Progress | None = None) -> Report:
@@ -156,7 +161,8 @@ class Check:
         for line in self.lines:
             checked = self.standing.checked.get(line.key)
             if unseen := self.contents.dater.since(line.unseen, checked.versions) if checked else line.unseen:
-                reason = f"Nobody has checked it against the runbook's last {plural(len(unseen), 'change')}."
+                last = plural(len(unseen), "change") if len(unseen) > 1 else "change"
+                reason = f"Nobody has checked it against the runbook's last {last}."
             elif not checked and self._old_stamp(line):
                 reason = "Its stamp names an earlier version, and no changelog says what changed."
             else:

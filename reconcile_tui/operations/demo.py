@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reconcile_tui.documents.memo import read_items
-from reconcile_tui.documents.runbook import add_rule, amend_rule, bump, read_runbook, remove_rule
+from reconcile_tui.documents.runbook_edits import add_rule, amend_rule, bump, remove_rule
+from reconcile_tui.documents.runbook_reading import read_runbook
 from reconcile_tui.documents.splice import Splice, spliced
 from reconcile_tui.documents.text import line_starts
 from reconcile_tui.errors import ReconcileError

@@ -10,9 +10,8 @@ from reconcile_tui.documents.memo import finding_id
 from reconcile_tui.documents.stamps import same_version
 from reconcile_tui.documents.text import shorten
 from reconcile_tui.errors import JudgeUnavailableError, ReconcileError
-from reconcile_tui.judges.choose import Progress
 from reconcile_tui.judges.hygiene.versioning import is_told
-from reconcile_tui.model import FINDING_KINDS, Finding, Kind
+from reconcile_tui.model import FINDING_KINDS, Finding, Kind, Progress
 from reconcile_tui.operations.check import Check, Report, key_of
 from reconcile_tui.operations.check_json import report_json
 from reconcile_tui.workspace import baseline

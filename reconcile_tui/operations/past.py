@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
-from reconcile_tui.chain.blocks import FILE_NAME, SHORT
+from reconcile_tui.chain.blocks import FILE_NAME
 from reconcile_tui.chain.companions import companions
 from reconcile_tui.chain.fields import part_of, parts_of, text_of
 from reconcile_tui.chain.reverts import reverted_blocks
@@ -72,7 +72,7 @@ class Past:
         """From the chain, oldest first."""
         undone, commits = reverted_blocks(self._blocks), self._block_commits()
         return [
-            replace(event, commit=commits.get(block.hash[:SHORT]), reverted=block.hash in undone)
+            replace(event, commit=commits.get(block.short), reverted=block.hash in undone)
             for block in self._blocks
             for event in _events(block)
         ]

@@ -13,7 +13,7 @@ from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.former import deleted_memos
 from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.places import chain_folder
-from reconcile_tui.workspace.private import copy_of
+from reconcile_tui.workspace.private import copy_of, private_repository
 from reconcile_tui.workspace.workspace import Workspace
 
 
@@ -32,7 +32,7 @@ def persistence(workspace: Workspace) -> Persistence:
     paths, remote = kept_paths(workspace, git), survival.has_remote(git)
     files = len(unsaved_files(workspace, git, paths)) + len(outdated_copies(workspace))
     commits = survival.unpushed_commits(git, paths) if remote else 0
-    private = survival.private_repository(workspace.root)
+    private = private_repository(workspace.root)
     private_remote = private is not None and survival.has_remote(private)
     if private and private_remote:
         commits += survival.unpushed_commits(private, ["."])

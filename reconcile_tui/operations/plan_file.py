@@ -8,9 +8,9 @@ from reconcile_tui.documents.text import line_at, shorten
 from reconcile_tui.documents.yaml_nodes import Node, field_name, parse
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import SIDES
-from reconcile_tui.operations.resolve import Request
+from reconcile_tui.operations.resolve import REQUEST_KEYS, Request
 
-_KEYS = {field_name(key): key for key in ("id", "lost", "text", "rule_text", "rule", "reason")}
+_KEYS = {field_name(key): key for key in REQUEST_KEYS}
 _PAIR = re.compile(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<other>\\.)", re.IGNORECASE)
 _CONTROL = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _SHAPE = 'Write {"decisions": [{"id": "3fa9c2d1", "lost": "memo"}]}; `reconcile schema plan` has the rest.'

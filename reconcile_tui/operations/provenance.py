@@ -134,7 +134,7 @@ class Provenance:
         if not (source or named or retired):
             return None
         own = [line for line in contents.lines if line.path == path]
-        verdicts = Counter(self._verdicts.get(line.id, "fresh") for line in own)
+        verdicts = Counter(map(self._verdict, own))
         facts = (
             [f"{plural(len(own), 'line')}: " + ", ".join(f"{n} {v}" for v, n in verdicts.items())]
             if own
@@ -159,9 +159,8 @@ class Provenance:
         )
         return replace(self._file_node(path), detail=source.why if source else "", children=children)
 
-    @cached_property
-    def _verdicts(self) -> dict[str, str]:
-        return {one.line.id: one.kind for one in (*self._report.behind, *reversed(self._report.findings))}
+    def _verdict(self, line: Line) -> str:
+        return finding.kind if (finding := self._report.by_line.get(line.id)) else "fresh"
 
     @cached_property
     def _leanings(self) -> defaultdict[str, dict[tuple[str, str], None]]:
@@ -189,7 +188,7 @@ class Provenance:
             yield from (_finding_node(one, aside) for one in findings if one.line.id == line.id)
 
     def _line_node(self, line: Line) -> Node:
-        label = f"{line.path}:{line.line} {self._verdicts.get(line.id, 'fresh')}"
+        label = f"{line.path}:{line.line} {self._verdict(line)}"
         return Node(label, line.text, kind="line", id=line.id)
 
     def _rule_node(self, path: str, name: str, changes: Iterable[Change] = ()) -> Node:

@@ -15,7 +15,7 @@ from reconcile_tui.model import Block, Patch, Source
 from reconcile_tui.operations.blocks import chain_folders, standing
 from reconcile_tui.operations.preflight import preflight
 from reconcile_tui.workspace.chain_history import TRAILER
-from reconcile_tui.workspace.commits import untracked, user_name
+from reconcile_tui.workspace.commits import untracked
 from reconcile_tui.workspace.draft import Draft, FileChange
 from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.places import CHAIN
@@ -56,8 +56,8 @@ def record(
     """
     workspace = draft.workspace
     with locked(workspace):
-        changes, user = draft.changes(), workspace.config.user or user_name(workspace.git)
-        shared, private = _halves(draft, meta, user)
+        changes = draft.changes()
+        shared, private = _halves(draft, meta)
         try:
             warnings = preflight(draft, include=include) if commit and shared else []
         except ReconcileError as error:
@@ -69,7 +69,7 @@ def record(
         writes, planned = list(changes), []
         if private:
             block = _sealed(private, private_heads, known)
-            copies, git = _private_copies(workspace, changes, user), open_private(workspace, user)
+            copies, git = _private_copies(workspace, changes), open_private(workspace)
             writes += [*copies, _file_of(block, private_folder)]
             files = [write.source.file for write in writes[len(changes) :]]
             planned += [PlannedCommit(git, files, _message(subject, body, block))] if git else []
@@ -92,7 +92,7 @@ def record(
         return Recorded(block, outcome.commit if committing else None, (*warnings, *outcome.warnings))
 
 
-def _halves(draft: Draft, meta: Mapping[str, Any], user: str) -> tuple[Meta | None, Meta | None]:
+def _halves(draft: Draft, meta: Mapping[str, Any]) -> tuple[Meta | None, Meta | None]:
     if meta.get("decisions"):
         from reconcile_tui.operations.survivors import with_survivors  # it brings the parsers
 
@@ -100,7 +100,7 @@ def _halves(draft: Draft, meta: Mapping[str, Any], user: str) -> tuple[Meta | No
     changes = draft.changes()
     sources = [*draft.workspace.sources.values(), *(change.source for change in changes)]
     private = {source.path for source in sources if source.private}
-    whole = {"type": meta["type"], "user": user, "time": time_now(), **meta}
+    whole = {"type": meta["type"], "user": draft.workspace.user, "time": time_now(), **meta}
     if files := [_file_json(change) for change in changes if not (change.before and change.after)]:
         whole["files"] = files
     return split(masked(whole), private.__contains__)
@@ -134,11 +134,11 @@ def _uncommitted_blocks(git: Git, folder: Path) -> list[Path]:
     return [file for file in untracked(git, folder.resolve()) if FILE_NAME.fullmatch(file.name)]
 
 
-def _private_copies(workspace: Workspace, changes: Sequence[FileChange], user: str) -> list[FileChange]:
+def _private_copies(workspace: Workspace, changes: Sequence[FileChange]) -> list[FileChange]:
     """Commit each private memo as it is now. Returns the changes that bring the copies up to the draft."""
     private = [change for change in changes if change.source.private]
     if earlier := [copy for one in private if (copy := copy_of(workspace, one.source.path, one.before))]:
-        git, files = open_private(workspace, user), [copy.source.file for copy in earlier]
+        git, files = open_private(workspace), [copy.source.file for copy in earlier]
         transact(workspace, earlier, [PlannedCommit(git, files, "Keep earlier copies")] if git else [])
     return [copy for one in private if (copy := copy_of(workspace, one.source.path, one.after))]
 

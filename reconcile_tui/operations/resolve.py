@@ -1,7 +1,7 @@
 """A pass without the app: name findings, lines or rules, and say which side lost."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 from reconcile_tui.documents.memo import finding_id
 from reconcile_tui.errors import ReconcileError
@@ -21,6 +21,9 @@ class Request:
     rule_text: str | None = None
     rule: str | None = None  # the id of a rule to set the line against, in place of the judge's
     reason: str = ""
+
+
+REQUEST_KEYS = [field.name for field in fields(Request)]
 
 
 def decisions_for(report: Report, requests: Sequence[Request], *, by_cause: bool = False) -> list[Decision]:

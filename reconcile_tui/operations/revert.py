@@ -7,14 +7,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from reconcile_tui.chain.blocks import SHORT, is_intact, path_of
-from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
+from reconcile_tui.chain.blocks import is_intact, path_of
+from reconcile_tui.chain.fields import Fields, part_of, parts_of, paths_in, text_of, units
 from reconcile_tui.chain.restoring import Deed, deeds, restore
 from reconcile_tui.chain.reverts import accepts, reverted_blocks
 from reconcile_tui.documents.changelog import new_entry_id
-from reconcile_tui.documents.runbook import bump, declared_version, next_version, read_runbook
+from reconcile_tui.documents.runbook_edits import bump
+from reconcile_tui.documents.runbook_reading import declared_version, read_runbook
 from reconcile_tui.documents.secrets import MASK
 from reconcile_tui.documents.text import Document, normalise
+from reconcile_tui.documents.versions import next_version
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Block, Change, ChangeKind, Rule, Source
 from reconcile_tui.operations.blocks import chain_folders, find_block, read_blocks
@@ -47,9 +49,9 @@ def revert(
         warnings = preflight(plan.draft) if commit else []
         return Reverted(plan.target, plan.draft.diff(), (*plan.notes, *warnings), None)
 
-    def attempt(_: Workspace) -> Reverted:
-        plan = _Plan(workspace, name, reason)
-        subject = f"Revert block {plan.target.hash[:SHORT]}"
+    def attempt(now: Workspace) -> Reverted:
+        plan = _Plan(now, name, reason)
+        subject = f"Revert block {plan.target.short}"
         made = record(plan.draft, plan.meta, subject=subject, commit=commit)
         return Reverted(plan.target, plan.draft.diff(), (*plan.notes, *made.warnings), made)
 
@@ -78,24 +80,24 @@ class _Plan:
             edit for one in self._decisions if not (one["line"] or one["rule"]) for edit in one["edits"]
         ]
         if not self.meta["decisions"] and not self.meta["edits"]:
-            raise ReconcileError(f"block {self.target.hash[:SHORT]} changed nothing, so it has no revert.")
+            raise ReconcileError(f"block {self.target.short} changed nothing, so it has no revert.")
         if any(MASK in patch.after and MASK not in patch.before for patch in self.draft.patches):
             self.notes.append(f"A secret cannot be restored, since the chain never held it: see {MASK}.")
 
     def _units_of_halves(self) -> list[Fields]:
         """Decisions; signals, as lines that were added; and the edits that belong to neither."""
-        units: list[Fields] = []
+        found: list[Fields] = []
         for block in self._halves:
             for decision in parts_of(block.meta, "decisions"):
                 if not (decision.get("private") and len(self._halves) > 1):
-                    units.append(decision)
+                    found.append(decision)
             for signal in parts_of(block.meta, "signals"):
                 line = {"path": signal.get("path"), "before": None, "after": signal.get("text")}
-                units.append({"kind": "signal", "line": line, "edits": signal.get("edits")})
-            units.append({"edits": block.meta.get("edits")})
+                found.append({"kind": "signal", "line": line, "edits": signal.get("edits")})
+            found.append({"edits": block.meta.get("edits")})
         if self.target.meta.get("ref") and len(self._halves) == 1 and not self.target.meta.get("private"):
             self.notes.append("Part of this block concerns a private memo that is not here, and stays.")
-        return units
+        return found
 
     def _restore(self, path: str, done: list[Deed]) -> None:
         draft = self.draft
@@ -144,7 +146,9 @@ class _Plan:
         root = self.draft.workspace.root
         trusted = chain_folders(self.draft.workspace)[1]  # where a block is, and not what it claims
         shared = [block for block in self._halves if not (trusted / path_of(block)).is_file()]
-        private = not any(path in _paths(block) for block in shared)
+        private = not any(
+            path in paths_in(unit) for block in shared for unit in (block.meta, *units(block.meta))
+        )
         file = (root / (Path(path).expanduser() if private else path.replace("\0", ""))).resolve()
         inside = file.is_relative_to(root) and ".git" not in map(str.casefold, file.relative_to(root).parts)
         if file.exists() or not (private or (inside and file.suffix.casefold() in _MEMO_SUFFIXES)):
@@ -162,7 +166,7 @@ class _Plan:
             was, now = _find(old, rule["id"], rule["before"]), _find(new, rule["id"], rule["after"])
             kind: ChangeKind = "changed" if was and now else "added" if now else "removed"
             entry, name = new_entry_id(), known.id if (known := now or was) else None
-            note = f"Reverts block {self.target.hash[:SHORT]}."
+            note = f"Reverts block {self.target.short}."
             changes.append(Change(entry, path, raised, kind, name, was, now, note, today.isoformat()))
             decision["versions"] = {"before": version, "after": raised}
         self.meta["edits"] += edits_json(
@@ -175,14 +179,14 @@ def _revertible(blocks: Sequence[Block], name: str) -> list[Block]:
     block, undone = find_block(blocks, name), reverted_blocks(blocks)
     if block.hash in undone:
         fix = "To make its changes again, revert that revert: `reconcile log` shows it."
-        raise ReconcileError(f"block {block.hash[:SHORT]} is already reverted.", fix)
+        raise ReconcileError(f"block {block.short} is already reverted.", fix)
     ref = text_of(block.meta, "ref")
     halves = [one for one in blocks if one is block or (ref and one.meta.get("ref") == ref)]
     halves = [half for half in halves if half.hash not in undone]
     accepted = {accepts(one) for one in blocks if accepts(one) and is_intact(one)}
     for half in halves:
-        if not is_intact(half) and half.hash[:SHORT] not in accepted:
-            raise ReconcileError(f"block {half.hash[:SHORT]} was edited.", "Run `reconcile verify`.")
+        if not is_intact(half) and half.short not in accepted:
+            raise ReconcileError(f"block {half.short} was edited.", "Run `reconcile verify`.")
     return sorted(halves, key=lambda half: bool(half.meta.get("private")))
 
 
@@ -194,15 +198,6 @@ def _inverted(unit: Fields) -> dict[str, Any]:
         told = any(swapped.values())
         decision[side] = {name: text_of(part, name) for name in ("id", "path")} | swapped if told else None
     return decision
-
-
-def _paths(block: Block) -> set[str | None]:
-    units = [block.meta, *parts_of(block.meta, "decisions"), *parts_of(block.meta, "signals")]
-    return {
-        text_of(place, "path")
-        for unit in units
-        for place in (unit, part_of(unit, "line"), part_of(unit, "rule"), *parts_of(unit, "edits"))
-    }
 
 
 def _find(rules: Sequence[Rule], name: str | None, text: str | None) -> Rule | None:

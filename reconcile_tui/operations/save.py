@@ -5,18 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reconcile_tui.documents.markdown import refuse_conflict_markers
-from reconcile_tui.documents.runbook import read_runbook
+from reconcile_tui.documents.runbook_reading import read_runbook
 from reconcile_tui.documents.secrets import MASK, find_secrets
 from reconcile_tui.documents.splice import Splice
 from reconcile_tui.documents.text import plural, visible
 from reconcile_tui.errors import ReconcileError, RefusedError
 from reconcile_tui.model import Source
-from reconcile_tui.operations.doctor.risk import shown
 from reconcile_tui.operations.persistence import is_block, kept_paths, outdated_copies, unsaved_files
 from reconcile_tui.operations.preflight import preflight
 from reconcile_tui.operations.workers.closing import Closed, close
 from reconcile_tui.workspace import survival
-from reconcile_tui.workspace.commits import refuse_unless_ready, user_name
+from reconcile_tui.workspace.commits import refuse_unless_ready
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.former import index_private_memos
@@ -24,7 +23,7 @@ from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.listing import expand_home, real
 from reconcile_tui.workspace.lives import unfinished
 from reconcile_tui.workspace.places import chain_folder
-from reconcile_tui.workspace.private import open_private
+from reconcile_tui.workspace.private import open_private, private_repository
 from reconcile_tui.workspace.transaction import PlannedCommit, locked, transact
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -52,7 +51,7 @@ def save(workspace: Workspace, *, message: str = "", masking: Sequence[str] = ()
             fix = "Run `git init`, then retry."
             raise ReconcileError("this folder is not in a git repository.", fix, path=str(workspace.root))
         files = _to_commit(workspace, git, warnings)
-        paths, commit = [shown(workspace, file) for file in files], None
+        paths, commit = [workspace.shown(file) for file in files], None
         if files:
             warnings += _checked(workspace, git, files)
             text = visible(message.strip() or _subject(paths)) + "\n"
@@ -69,9 +68,9 @@ def keep_private_copies(workspace: Workspace) -> list[str]:
     """Commit a copy of each private file, secrets masked, to the private repository. Gives their paths."""
     with locked(workspace):
         copies = outdated_copies(workspace)
-        if not (copies or survival.private_repository(workspace.root)):
+        if not (copies or private_repository(workspace.root)):
             return []
-        git = open_private(workspace, workspace.config.user or user_name(workspace.git))
+        git = open_private(workspace)
         transact(workspace, list(copies.values()))
         index_private_memos(workspace)
         if git and (files := [git.top / name for name in survival.uncommitted(git, ["."])]):
@@ -83,7 +82,7 @@ def _to_commit(workspace: Workspace, git: Git, warnings: list[str]) -> list[Path
     chain, files = chain_folder(workspace.root).resolve(), []
     for name, state in unsaved_files(workspace, git, kept_paths(workspace, git)).items():
         if is_block(git.top / name, chain) and state in ("changed", "deleted"):
-            path = shown(workspace, git.top / name)
+            path = workspace.shown(git.top / name)
             warnings.append(f"{path} was {state}, and is left out: see `reconcile verify`.")
         else:
             files.append(git.top / name)
@@ -92,7 +91,7 @@ def _to_commit(workspace: Workspace, git: Git, warnings: list[str]) -> list[Path
 
 def _checked(workspace: Workspace, git: Git, files: Sequence[Path]) -> list[str]:
     refuse_unless_ready(git)
-    sources = [Source(shown(workspace, file), file) for file in files if file.exists()]
+    sources = [Source(workspace.shown(file), file) for file in files if file.exists()]
     for source in sources:
         refuse_conflict_markers(source.path, read_document(source.path, source.file).text)
     try:  # blocks are masked as they are written

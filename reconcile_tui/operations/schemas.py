@@ -7,7 +7,7 @@ spelling: the readers forgive more.
 from typing import Any
 
 from reconcile_tui.chain.blocks import FORMAT
-from reconcile_tui.model import FINDING_KINDS, SIDES, VERDICTS
+from reconcile_tui.model import FINDING_KINDS, JUDGES, SIDES, VERDICTS
 from reconcile_tui.operations.check_json import SCHEMA
 
 Schema = dict[str, Any]
@@ -109,7 +109,7 @@ def _config() -> Schema:
         extra_memos=paths("Beside what discovery finds."),
         exclude=paths("Globs that discovery passes over."),
         logs=_typed("boolean", "Give verdicts on daily logs too."),
-        judge={"enum": ["rules", "model", "agent"], "description": f"`agent`: {own}"},
+        judge={"enum": list(JUDGES), "description": f"`agent`: {own}"},
         judge_command=_typed("string", own),
         judge_timeout=_typed("integer", "Seconds.", minimum=1),
         model=_typed("string", own),

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from reconcile_tui.chain.blocks import SHORT
 from reconcile_tui.documents.text import normalise, shorten
 from reconcile_tui.errors import JudgeUnavailableError
-from reconcile_tui.judges.choose import Progress
 from reconcile_tui.judges.retrieval import Index
-from reconcile_tui.model import Block, Change, Finding, Line, Rule
+from reconcile_tui.model import Block, Change, Finding, Line, Progress, Rule
 from reconcile_tui.operations.check import Report
 from reconcile_tui.operations.past import Event, Past
 
@@ -95,9 +93,8 @@ class Searcher:
 
     def _lines(self) -> Iterator[Hit]:
         report = self._report
-        findings = {one.line.id: one for one in (*report.behind, *reversed(report.findings))}
         for line in report.contents.lines:
-            finding = findings.get(line.id)
+            finding = report.by_line.get(line.id)
             verdict, detail = (finding.kind, finding.reason) if finding else ("fresh", "")
             hit = Hit("memo", line.path, line.line, line.text, verdict, line.id, memo_line=line)
             yield replace(hit, detail="" if verdict == "behind" else detail, finding=finding)
@@ -157,6 +154,6 @@ def _retired(event: Event) -> Hit:
 
 def whereabouts(event: Event) -> str:
     """Who did it, when, and where that is on record."""
-    places = [f"block {event.block.hash[:SHORT]}"] if event.block else []
+    places = [f"block {event.block.short}"] if event.block else []
     places += [f"commit {event.commit.sha[:7]}"] if event.commit else []
     return f"by {event.who} on {event.time[:10]} ({', '.join(places)})" if places else "in the work tree"

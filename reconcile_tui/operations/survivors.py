@@ -7,7 +7,7 @@ from typing import Any
 from reconcile_tui.chain.endings import place_key
 from reconcile_tui.chain.fields import Fields, part_of, parts_of
 from reconcile_tui.documents.memo import read_items
-from reconcile_tui.documents.runbook import read_runbook
+from reconcile_tui.documents.runbook_reading import read_runbook
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.judges.likeness import Wordings

@@ -81,10 +81,7 @@ def _removals(
             if step.time < since and step.commit and step.commit.sha != head:
                 continue
             for name, source in sources.items():
-                new, *olds = (
-                    next((one.files[known] for known in known_as[name] if known in one.files), None)
-                    for one in (step, *step.parents)
-                )
+                new, *olds = (one.blob(known_as[name]) for one in (step, *step.parents))
                 for blob in filter(None, set(olds) - {new}):
                     old = history.text(blob)
                     for item in _dropped(source.path, old, history.text(new) if new else ""):

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from reconcile_tui.chain.blocks import FILE_NAME, SHORT
+from reconcile_tui.chain.blocks import FILE_NAME
 from reconcile_tui.chain.verification import Problem, Survey
 from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import SHORT
 from reconcile_tui.operations.blocks import chain_folders, copied_chain
 from reconcile_tui.operations.record import Recorded, record
 from reconcile_tui.workspace.chain_history import Touch, blocks_ever_named, touches, uncommitted
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.git import Git
-from reconcile_tui.workspace.places import private_folder
+from reconcile_tui.workspace.private import private_repository
 from reconcile_tui.workspace.transaction import locked
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -39,10 +41,9 @@ def verify(workspace: Workspace, expect: Sequence[str] = ()) -> Verification:
     shared, private = chain_folders(workspace)
     survey, git = Survey(shared), workspace.git
     problems, surveys = _problems(survey, shared, git), [survey]
-    if private.exists() or (private_folder(workspace.root) / ".git").exists():
+    if (private_git := private_repository(workspace.root)) or private.exists():
         surveys.append(Survey(private))
-        top = private_folder(workspace.root)
-        problems += _problems(surveys[1], private, Git.find(top) if (top / ".git").exists() else None, True)
+        problems += _problems(surveys[1], private, private_git, True)
     warnings = [_NO_HISTORY] if git is None else [_SHALLOW] if git.shallow else []
     return _result(surveys, problems, expect, warnings if survey.files and not expect else [])
 
@@ -142,3 +143,19 @@ def _hash(name: str) -> str:
 
 def _same(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)
+
+
+def verification_json(result: Verification) -> dict[str, Any]:
+    return {
+        "schema": 1,
+        "ok": result.ok,
+        "count": result.blocks,
+        "heads": result.heads,
+        "problems": [_problem_json(problem) for problem in result.problems],
+        "accepted": [_problem_json(problem) | {"reason": problem.accepted} for problem in result.accepted],
+    }
+
+
+def _problem_json(problem: Problem) -> dict[str, Any]:
+    shown = {name: getattr(problem, name) for name in ("kind", "block", "path", "uncommitted", "private")}
+    return shown | {"message": problem.message, "commit": problem.commit and asdict(problem.commit)}

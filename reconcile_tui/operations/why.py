@@ -14,7 +14,6 @@ from reconcile_tui.operations.check import Report
 from reconcile_tui.operations.provenance import Node, Provenance, group
 from reconcile_tui.operations.search import Hit, Searcher
 
-__all__ = ["Node", "why"]
 _SHORTEST_ID = 4
 _OTHERS = 5
 _WAYS = "Give a finding's or a line's id, PATH:LINE, '#RULE', a file, or some words of a line."

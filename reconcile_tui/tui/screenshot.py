@@ -6,7 +6,7 @@ from textual.pilot import Pilot
 
 from reconcile_tui.chain.standing import standing_of
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.judges.choose import Progress
+from reconcile_tui.model import Progress
 from reconcile_tui.operations.blocks import chain_folders
 from reconcile_tui.operations.check import Check
 from reconcile_tui.tui.app import ThemedApp

@@ -5,8 +5,7 @@ import time
 from functools import cached_property
 
 from reconcile_tui.judges.base import Ruling
-from reconcile_tui.judges.choose import Progress
-from reconcile_tui.model import Block, Decision
+from reconcile_tui.model import Block, Decision, Progress
 from reconcile_tui.operations.blocks import read_blocks
 from reconcile_tui.operations.check import Check
 from reconcile_tui.operations.saved_pass import SavedPass

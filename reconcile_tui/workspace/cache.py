@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from reconcile_tui import __version__
 from reconcile_tui.documents.text import digest
+from reconcile_tui.version import __version__
 from reconcile_tui.workspace.edition import edition
 from reconcile_tui.workspace.places import cache_folder
 

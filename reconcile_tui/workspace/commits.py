@@ -1,6 +1,5 @@
 """Commits of named paths, through the user's hooks and signing, and putting the index right afterwards."""
 
-import getpass
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -30,15 +29,6 @@ class Start:
     branch: str | None
     index: dict[str, str]  # each path of the commit, to its index entry; empty if it has none
     witness: str  # a path that the commit changes
-
-
-def user_name(git: Git | None) -> str:
-    """Git's author, else the login name."""
-    if git and (identity := git.ask("var", "GIT_AUTHOR_IDENT")):
-        return identity.partition(" <")[0]
-    with suppress(OSError, KeyError, ImportError):
-        return getpass.getuser()
-    return "unknown"
 
 
 def has_identity(git: Git) -> bool:

@@ -42,6 +42,12 @@ class Config:
     user: str | None = None
     warnings: tuple[str, ...] = ()
 
+    @property
+    def given_files(self) -> dict[str, list[str]]:
+        """The runbooks and memos that were given as flags."""
+        named = {"runbooks": self.runbooks, "memos": self.memos}
+        return {role: [path for path in paths if path not in self.origins] for role, paths in named.items()}
+
 
 def own_config_file() -> Path:
     return user_config_folder() / "config.yaml"

@@ -7,8 +7,7 @@ from reconcile_tui.documents.secrets import find_secrets
 from reconcile_tui.documents.splice import Splice, spliced
 from reconcile_tui.documents.text import Document
 from reconcile_tui.documents.yaml_layout import Member, size
-from reconcile_tui.documents.yaml_nodes import field_name, parse
-from reconcile_tui.documents.yaml_rules import Slot
+from reconcile_tui.documents.yaml_nodes import Slot, field_name, parse
 from reconcile_tui.documents.yaml_scalars import replace_scalar
 from reconcile_tui.errors import ReconcileError, RefusedError, UnsafeEditError
 from reconcile_tui.workspace.config import workspace_config_file

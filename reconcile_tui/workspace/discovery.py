@@ -18,10 +18,8 @@ from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.following import follow_index, follow_runbooks
 from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.listing import expand_home, is_file, is_folder, matching_files, real
-from reconcile_tui.workspace.scopes import binds, scope_of
+from reconcile_tui.workspace.scopes import scope_of
 from reconcile_tui.workspace.selection import Selection
-
-__all__ = ["Found", "binds", "discover"]
 
 DAILY_LOG = re.compile(
     r"(?:^|/)(?:(?:journals?|daily|logs?|sessions?|archived?)/|\d{4}-?[01]\d-?[0-3]\d[^/]*$)", re.I

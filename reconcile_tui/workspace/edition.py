@@ -8,7 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from reconcile_tui import __version__
+from reconcile_tui.version import __version__
 
 _PACKAGE = Path(__file__).parents[1]
 _LAYERS = ("documents", "workspace", "judges", "chain")

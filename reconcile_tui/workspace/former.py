@@ -16,7 +16,7 @@ from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.history import read_history
 from reconcile_tui.workspace.listing import expand_home, real
 from reconcile_tui.workspace.places import private_folder
-from reconcile_tui.workspace.private import copy_of
+from reconcile_tui.workspace.private import copy_of, private_repository
 from reconcile_tui.workspace.workspace import Workspace
 
 _INDEX = "memos.json"  # the name of a private copy does not give back the memo's path
@@ -28,7 +28,7 @@ def memos_by_repository(
     """Each repository with the memos whose history it holds, by their path in it."""
     if git := workspace.git:
         yield git, {name: memo for memo in memos if not memo.private and (name := git.relative(memo.file))}
-    if private := survival.private_repository(workspace.root):
+    if private := private_repository(workspace.root):
         copies = ((copy_of(workspace, memo.path, None), memo) for memo in memos if memo.private)
         yield private, {copy.source.path: memo for copy, memo in copies if copy}
 

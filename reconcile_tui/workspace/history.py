@@ -36,6 +36,10 @@ class Step:
     time: float
     cut: bool = False  # a shallow clone ends here
 
+    def blob(self, names: Iterable[str]) -> str | None:
+        """Of a file that has had these names, the latest first."""
+        return next((self.files[name] for name in names if name in self.files), None)
+
     def has_seen(self, other: "Step") -> bool:
         return bool(self.ancestry & other.bit)
 

@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Mapping
 
 from reconcile_tui.documents.text import Document, decode, plural
-from reconcile_tui.errors import NothingFoundError
 from reconcile_tui.model import Commit, Line, Source
 from reconcile_tui.workspace.cache import memoised
 from reconcile_tui.workspace.contents import Contents
 from reconcile_tui.workspace.dating import Age, Dater
-from reconcile_tui.workspace.discovery import binds
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.history import History, Step, read_history
 from reconcile_tui.workspace.origins import Origins
 from reconcile_tui.workspace.readings import Note, declared_runbook, notes_in, reading_ahead
 from reconcile_tui.workspace.revisions import read_revisions
+from reconcile_tui.workspace.scopes import binds
 from reconcile_tui.workspace.timeline import Timeline
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -22,12 +21,9 @@ Overlay = Mapping[str, Document | None]
 
 def load(workspace: Workspace, *, at: str | None = None, overlay: Overlay | None = None) -> Contents:
     """Read the work tree, or the commit `at`. `overlay` stands in for files; None there is a deleted file."""
-    found = workspace.found
-    if not found.runbooks:
-        fix = "Name one with --runbook FILE, or start one with `reconcile init`."
-        raise NothingFoundError("no runbook found.", fix, path=str(workspace.root))
+    workspace.require_runbook()
     documents = _read_documents(workspace, at, overlay or {})
-    on_disk = [memo for memo in found.memos if not at and memo.path not in (overlay or {})]
+    on_disk = [memo for memo in workspace.found.memos if not at and memo.path not in (overlay or {})]
     with reading_ahead(on_disk, documents):
         return _contents(workspace, documents, at)
 

@@ -3,6 +3,7 @@
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.splice import Splice, patch
@@ -16,7 +17,13 @@ from reconcile_tui.workspace.places import private_folder
 from reconcile_tui.workspace.workspace import Workspace
 
 
-def open_private(workspace: Workspace, user: str) -> Git | None:
+def private_repository(root: Path) -> Git | None:
+    """None until something was kept in it."""
+    folder = private_folder(root)
+    return Git.find(folder) if (folder / ".git" / "objects").exists() else None
+
+
+def open_private(workspace: Workspace) -> Git | None:
     """Made on first use. None on a machine without git."""
     folder = private_folder(workspace.root)
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -27,7 +34,7 @@ def open_private(workspace: Workspace, user: str) -> Git | None:
         git.run("init", "--quiet")
     if not has_identity(git):  # the user's may be set for the workspace alone
         email = workspace.git and workspace.git.ask("config", "user.email")
-        git.run("config", "--", "user.name", user)
+        git.run("config", "--", "user.name", workspace.user)
         git.run("config", "--", "user.email", email or "reconcile@localhost")
     return git
 

@@ -3,14 +3,13 @@
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.workspace.git import Git, GitError
-from reconcile_tui.workspace.places import private_folder
+from reconcile_tui.workspace.private import private_repository
 from reconcile_tui.workspace.workspace import Workspace
 
 
 def push_branch(workspace: Workspace) -> str:
     """Push the branch, and the private repository if it has a remote. Returns where the branch went."""
-    folder = private_folder(workspace.root)
-    private = Git.find(folder) if (folder / ".git").exists() else None
+    private = private_repository(workspace.root)
     went = _push(private) if private and private.text("remote") and private.resolve() else None
     if workspace.git:
         return _push(workspace.git)
@@ -20,8 +19,7 @@ def push_branch(workspace: Workspace) -> str:
 
 
 def _push(git: Git) -> str:
-    branch = git.ask("symbolic-ref", "--quiet", "--short", "HEAD")
-    if branch is None:
+    if (branch := git.branch) is None:
         raise ReconcileError(
             "HEAD is detached, so nothing was pushed.", "Run `git switch -c NAME`, then push."
         )

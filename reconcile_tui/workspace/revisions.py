@@ -36,7 +36,7 @@ def read_revisions(runbook: Runbook, names: list[str], history: History, remembe
     differences: list[tuple[Step, Pair]] = []
     for step in history.steps:
         earlier = list(dict.fromkeys(blobs[parent] for parent in step.parents if parent in blobs))
-        blob = next((step.files[name] for name in names if name in step.files), None)
+        blob = step.blob(names)
         if blob and earlier and blob not in earlier:
             found = [
                 remember(f"{runbook.path} {old} {blob}", partial(_compare, runbook.path, history, old, blob))

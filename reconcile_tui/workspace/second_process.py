@@ -19,9 +19,13 @@ from typing import IO, Any
 from reconcile_tui.workspace.edition import edition
 
 
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def has_second_core() -> bool:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return cores > 1 and bool(sys.executable) and not hasattr(sys, "frozen")
+    return cores() > 1 and bool(sys.executable) and not hasattr(sys, "frozen")
 
 
 @contextmanager

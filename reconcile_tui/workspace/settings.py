@@ -10,7 +10,7 @@ from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import line_at, shorten
 from reconcile_tui.documents.yaml_nodes import Node, field_name, parse
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.model import FINDING_KINDS
+from reconcile_tui.model import FINDING_KINDS, JUDGES
 
 SCHEMA = 1
 PATH_LISTS = ("runbooks", "memos", "extra_runbooks", "extra_memos")
@@ -81,7 +81,7 @@ def _one_of(node: Node, word: str, choices: Collection[str]) -> str:
 
 
 def _judge(node: Node) -> str:
-    return _one_of(node, node.text, ("rules", "model", "agent"))
+    return _one_of(node, node.text, JUDGES)
 
 
 def _kinds(node: Node) -> tuple[str, ...]:

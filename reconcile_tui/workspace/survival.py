@@ -1,23 +1,15 @@
 """What git holds of a workspace's files, and what its remotes hold. Paths are relative to the repository."""
 
 from collections.abc import Collection
-from pathlib import Path
 
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import Document, decode
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.workspace.git import Git, GitError, literal
-from reconcile_tui.workspace.places import private_folder
 
 _NOT_ON_A_REMOTE = ("HEAD", "--not", "--remotes")
 _STATES = {"?": "new", "A": "new", "!": "ignored", "D": "deleted"}
 _MOST_PATHSPECS = 200  # a command line has a limit, and git is slow with many
-
-
-def private_repository(root: Path) -> Git | None:
-    """None until something was kept in it."""
-    folder = private_folder(root)
-    return Git.find(folder) if (folder / ".git" / "objects").exists() else None
 
 
 def uncommitted(git: Git, paths: Collection[str]) -> dict[str, str]:

@@ -22,8 +22,6 @@ from reconcile_tui.workspace.swap import FileChangedError, swapped
 from reconcile_tui.workspace.undo import Write, fingerprint, undo
 from reconcile_tui.workspace.workspace import Workspace
 
-__all__ = ["FileChangedError", "Outcome", "PlannedCommit", "locked", "recover", "transact", "with_retries"]
-
 T = TypeVar("T")
 
 _unreported: dict[Path, str] = {}  # recoveries that were made on taking the lock, by state folder

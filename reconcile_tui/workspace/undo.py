@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reconcile_tui.documents.splice import locate
+from reconcile_tui.documents.splice import inverse, spliced
 from reconcile_tui.documents.text import Document, decode
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Patch
@@ -102,8 +102,8 @@ def _undone_in_rewritten(write: Write, document: Document) -> tuple[bytes, list[
             continue
         if not applied and len(patch.before.split()) > 1 and patch.before in text:
             continue
-        if (place := locate(text, patch)) is None:
-            lost.append(patch)
+        if back := inverse(text, patch):
+            text = spliced(text, [back])
         else:
-            text = text[:place] + patch.before + text[place + len(patch.after) :]
+            lost.append(patch)
     return replace(document, text=text).encode(), lost

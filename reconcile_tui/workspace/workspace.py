@@ -1,11 +1,14 @@
 """A folder, its repository, its settings, and the files that were picked in it."""
 
+import getpass
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from reconcile_tui.errors import ReconcileError
+from reconcile_tui.errors import NothingFoundError, ReconcileError
 from reconcile_tui.model import Source
 from reconcile_tui.workspace.config import Config, read_config
 from reconcile_tui.workspace.discovery import Found, discover
@@ -36,6 +39,26 @@ class Workspace:
     @property
     def state(self) -> Path:
         return state_folder(self.root, self.git)
+
+    @cached_property
+    def user(self) -> str:
+        """Whose chain is written: as configured, else git's author, else the login name."""
+        if self.config.user:
+            return self.config.user
+        if self.git and (identity := self.git.ask("var", "GIT_AUTHOR_IDENT")):
+            return identity.partition(" <")[0]
+        with suppress(OSError, KeyError, ImportError):
+            return getpass.getuser()
+        return "unknown"
+
+    def shown(self, file: Path) -> str:
+        """A file of the repository, by its path in the workspace."""
+        return Path(os.path.relpath(file, self.root)).as_posix()
+
+    def require_runbook(self) -> None:
+        if not self.found.runbooks:
+            fix = "Name one with --runbook FILE, or start one with `reconcile init`."
+            raise NothingFoundError("no runbook found.", fix, path=str(self.root))
 
     def reopened(self) -> "Workspace":
         """The same workspace, with discovery to be run again."""

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from reconcile_tui.documents.memo import read_items
 from reconcile_tui.documents.memo_edits import Edit, edit_items
 from reconcile_tui.documents.retirement import family
-from reconcile_tui.documents.splice import Splice, patch, spliced, unpatch
+from reconcile_tui.documents.splice import Splice, inverse, patch, spliced
 from reconcile_tui.errors import UnsafeEditError
 from reconcile_tui.model import Stamp
 
@@ -132,7 +132,9 @@ def test_an_edit_touches_only_its_own_lines_and_can_be_taken_back(text, data):
     end = family(items, item)[-1].end if "retire" in how else item.end
     assert result.startswith(text[: item.start].rstrip())
     assert result.endswith(text[end:].lstrip())
-    assert unpatch(result, patches) == (text, [])
+    for made in reversed(patches):
+        result = spliced(result, [inverse(result, made)])
+    assert result == text
 
 
 def test_among_many_edits_only_the_one_that_needs_it_leaves_a_gap():

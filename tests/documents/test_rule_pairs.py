@@ -1,5 +1,5 @@
 from reconcile_tui.documents import rule_pairs
-from reconcile_tui.documents.runbook import read_runbook
+from reconcile_tui.documents.runbook_reading import read_runbook
 
 
 def test_when_too_many_rules_change_to_compare_all_each_is_paired_with_a_neighbour(monkeypatch):

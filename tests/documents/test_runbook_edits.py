@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from reconcile_tui.documents.runbook import add_rule, amend_rule, bump, read_runbook, remove_rule
+from reconcile_tui.documents.runbook_edits import add_rule, amend_rule, bump, remove_rule
+from reconcile_tui.documents.runbook_reading import read_runbook
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.splice import spliced
 from reconcile_tui.documents.stamps import same_version

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reconcile_tui.documents.runbook import declared_version, differing_rules, possible_ids, read_runbook
+from reconcile_tui.documents.runbook_reading import declared_version, differing_rules, read_runbook
+from reconcile_tui.documents.slugs import possible_ids
 from reconcile_tui.documents.stamps import version_key
 from reconcile_tui.errors import ReconcileError
 from tests.documents.runbook_shapes import ENDINGS, LOG_SHAPES, RULE_SHAPES, SHORT_LOGS, TEXTS

@@ -1,6 +1,6 @@
 import pytest
 
-from reconcile_tui.workspace.discovery import binds
+from reconcile_tui.workspace.scopes import binds
 from reconcile_tui.workspace.workspace import open_workspace
 
 

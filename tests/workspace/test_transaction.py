@@ -11,7 +11,8 @@ from reconcile_tui.operations.record import record
 from reconcile_tui.workspace import commits
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.places import private_folder
-from reconcile_tui.workspace.transaction import FileChangedError, locked, recover
+from reconcile_tui.workspace.swap import FileChangedError
+from reconcile_tui.workspace.transaction import locked, recover
 from tests.chain.support import (
     FILES,
     INVOICE,

@@ -8,6 +8,7 @@ from itertools import count, islice
 
 from reconcile_tui.cli.audit.markup import Html, tag
 from reconcile_tui.cli.audit.phrases import sides
+from reconcile_tui.documents.text import day_of
 from reconcile_tui.model import SIDES
 from reconcile_tui.operations.audit.records import Decided
 
@@ -27,7 +28,7 @@ class Scale:
 
     @staticmethod
     def spanning(decisions: Sequence[Decided]) -> "Scale":
-        days = [day for one in decisions if (day := day_of(one))] or [date.min]
+        days = [day for one in decisions if (day := day_of(one.time))] or [date.min]
         fitting = (
             scale
             for scale in map(Scale, ("day", "week", "month"))
@@ -53,18 +54,10 @@ class Scale:
         return f"Week of {self.label(period)}" if self.unit == "week" else self.label(period)
 
 
-def day_of(decision: Decided) -> date | None:
-    """Anyone can commit a block, with any time."""
-    try:
-        return date.fromisoformat(decision.time[:10])
-    except ValueError:
-        return None
-
-
 def chart(decisions: Sequence[Decided], scale: Scale) -> Html | None:
     """Each bar links to its decisions, at `#period-N`."""
     counts = Counter(
-        (scale.period(day), one.lost) for one in decisions if (day := day_of(one)) and not one.reverted
+        (scale.period(day), one.lost) for one in decisions if (day := day_of(one.time)) and not one.reverted
     )
     if not counts:
         return None

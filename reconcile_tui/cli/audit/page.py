@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 
-from reconcile_tui import __version__
 from reconcile_tui.cli.audit import phrases
-from reconcile_tui.cli.audit.chart import Scale, chart, day_of
+from reconcile_tui.cli.audit.chart import Scale, chart
 from reconcile_tui.cli.audit.markup import Content, Html, tag
-from reconcile_tui.documents.text import plural, shorten
+from reconcile_tui.documents.text import day_of, plural, shorten
 from reconcile_tui.operations.audit.records import Audit, Audited, Decided, Figures, Flagged, Removal
+from reconcile_tui.version import __version__
 
 _HEAD = """<meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -109,7 +109,9 @@ def _decisions(audit: Audit) -> Iterator[Content]:
     yield tag("div.pair", _reviewers(audit.totals.by_user), _weak_rules(audit))
     periods = defaultdict(list)
     for name, decision in sorted(named, key=lambda pair: pair[1].time, reverse=True):
-        periods[scale.period(day) if (day := day_of(decision)) else None].append(_decision(name, decision))
+        periods[scale.period(day) if (day := day_of(decision.time)) else None].append(
+            _decision(name, decision)
+        )
     groups = (
         tag("div.period", tag("h4", "Undated" if at is None else scale.title(at)), items, id=f"period-{at}")
         for at, items in periods.items()

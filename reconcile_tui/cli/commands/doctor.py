@@ -11,7 +11,7 @@ from reconcile_tui.cli.output import say, say_json, styled, warn
 from reconcile_tui.documents.text import plural, shorten
 
 if TYPE_CHECKING:
-    from reconcile_tui.operations.doctor import Risk
+    from reconcile_tui.operations.doctor.risk import Risk
 
 _MOST_SHOWN = 8
 
@@ -23,7 +23,7 @@ _MOST_SHOWN = 8
 @format_option()
 def command(fetch: bool, against: str | None, output: str) -> None:
     """Show what a rebuild would lose, each with the command that fixes it. Changes nothing."""
-    from reconcile_tui.operations.doctor import doctor
+    from reconcile_tui.operations.doctor.diagnosis import doctor
 
     workspace = current_workspace()
     risks = doctor(workspace, fetch=fetch, against=against)

@@ -70,7 +70,7 @@ def show_entry(entry: "Entry", *, in_full: bool) -> None:
         "edited": not entry.intact,
     }
     say(
-        styled(entry.block.hash[:12], fg="yellow"),
+        styled(entry.block.short, fg="yellow"),
         styled(f"  {when(entry.block)}  ", dim=True),
         " ".join(entry.headline.split()),
         *(styled(f" [{mark}]", fg="magenta") for mark, holds in marks.items() if holds),

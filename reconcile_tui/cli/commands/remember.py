@@ -6,6 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from reconcile_tui.cli.committing import (
+    no_commit_option,
+    push_and_say,
+    push_option,
+    recorded_json,
+    recorded_words,
+    refuse_push_with,
+)
 from reconcile_tui.cli.options import (
     current_workspace,
     format_option,
@@ -28,8 +36,8 @@ _MOST_READ = 1_000_000
 @click.option("--worker", envvar="RECONCILE_WORKER", metavar="NAME", help="Who learned it. `run` sets this.")
 @click.option("--rule", "rules", multiple=True, metavar="ID", help="A rule that it leans on. Repeatable.")
 @click.option("--to", metavar="FILE", help="Which memo. Default: the most general one.")
-@click.option("--no-commit", is_flag=True, help="Write the line and the block, but make no commit.")
-@click.option("--push", is_flag=True, help="Push the commit, never by force.")
+@no_commit_option
+@push_option
 @workspace_options
 @user_option
 @format_option()
@@ -49,7 +57,7 @@ def command(
     from reconcile_tui.operations.workers.remember import Signal, remember
 
     if push and no_commit:
-        raise click.UsageError("--push needs a commit, so it cannot be used with --no-commit.")
+        refuse_push_with("--no-commit")
     text = (
         sys.stdin.buffer.read(_MOST_READ).decode("utf-8-sig", "replace")
         if words == ("-",)
@@ -65,9 +73,7 @@ def command(
     warn(result.warnings)
     _show(result, output)
     if push:
-        from reconcile_tui.workspace.push import push_branch
-
-        say(f"Pushed to {push_branch(workspace)}.", err=output == "json")
+        push_and_say(workspace, output)
 
 
 def _workspace_and_run(worker: str | None) -> "tuple[Workspace, str | None]":
@@ -88,10 +94,8 @@ def _show(result: "Remembered", output: str) -> None:
     made, place = result.recorded, f"{result.path}:{result.line}"
     if output == "json":
         line = {name: getattr(result, name) for name in ("text", "path", "line", "stamp", "warnings")}
-        recorded = {"block": made and made.block.hash, "commit": made and made.commit}
-        say_json({"schema": 1, "status": "added" if made else "duplicate", **line, **recorded})
+        say_json({"schema": 1, "status": "added" if made else "duplicate", **line, **recorded_json(made)})
     elif made:
-        commit = f", commit {made.commit[:7]}" if made.commit else ""
-        say(f"Remembered at {place} {result.stamp}: block {made.block.hash[:12]}{commit}.")
+        say(f"Remembered at {place} {result.stamp}: {recorded_words(made)}.")
     else:
         say(f"Skipped a duplicate: {place} already says this.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from reconcile_tui.cli.commands.log import private_option, show_entry
-from reconcile_tui.cli.commands.verify import chain_option, verification_json
+from reconcile_tui.cli.commands.verify import chain_option
 from reconcile_tui.cli.options import current_workspace, format_option, workspace_options
 from reconcile_tui.cli.output import say, say_json, warn
 
@@ -21,6 +21,7 @@ def command(chain: Path | None, no_private: bool, output: str) -> None:
     A broken chain is told as far as it can be read, and exits 1.
     """
     from reconcile_tui.operations.replay import replay, replay_copy
+    from reconcile_tui.operations.verify import verification_json
 
     story = replay_copy(chain) if chain else replay(current_workspace(), private=not no_private)
     if output == "json":

@@ -7,6 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from reconcile_tui.cli.committing import (
+    dry_run_option,
+    no_commit_option,
+    push_and_say,
+    push_option,
+    refuse_push_with,
+)
 from reconcile_tui.cli.options import (
     current_workspace,
     format_option,
@@ -39,9 +46,9 @@ if TYPE_CHECKING:
 @click.option(
     "--plan", "plan_file", type=click.Path(), help="Read decisions from a JSON or YAML file; - is stdin."
 )
-@click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
-@click.option("--no-commit", is_flag=True, help="Write the files and the block, but make no commit.")
-@click.option("--push", is_flag=True, help="Push the commit, never by force.")
+@dry_run_option
+@no_commit_option
+@push_option
 @workspace_options
 @judge_options
 @user_option
@@ -65,10 +72,9 @@ def command(
     from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
     from reconcile_tui.operations.garbage_pass.story import plan_json
     from reconcile_tui.operations.resolve import decisions_for
-    from reconcile_tui.workspace.push import push_branch
 
     if push and no_commit:
-        raise ReconcileError("--push needs a commit.", "Leave out --no-commit or --push.")
+        refuse_push_with("--no-commit")
     requests = _requests(ids, lost, plan_file, wording)
     workspace = current_workspace()
     with progress_bar() as progress:
@@ -88,9 +94,9 @@ def command(
     if output == "json":
         say_json({**plan_json(applied.plan), "block": applied.block.hash, "commit": applied.commit})
     else:
-        _say_applied(applied.plan, applied.block.hash, applied.commit)
+        _say_applied(applied.plan, applied.block.short, applied.commit)
     if push:
-        click.echo(f"Pushed to {push_branch(workspace)}.", err=output == "json")
+        push_and_say(workspace, output)
 
 
 def _requests(
@@ -116,10 +122,8 @@ def _requests(
 
 
 def _report_skips(plan: "Plan", warnings: Sequence[str]) -> None:
-    skips = [f"{one.decision.path}: {one.decision.finding} was skipped: {one.why}" for one in plan.skipped]
-    if not plan.units:
-        raise ReconcileError(" ".join(skips) or "the plan holds no decision.", "Nothing was changed.")
-    warn([*skips, *warnings])
+    plan.refuse_if_empty()
+    warn([*map(str, plan.skipped), *warnings])
 
 
 def _say_applied(plan: "Plan", block: str, commit: str | None) -> None:
@@ -131,4 +135,4 @@ def _say_applied(plan: "Plan", block: str, commit: str | None) -> None:
         say(f"{OUTCOMES[unit.decision.lost]:<13}{place}  {shorten(unit.decision.line_text)}")
     for path, (before, after) in plan.versions.items():
         say(f"{path}: {before} -> {after}")
-    say(f"Recorded block {block[:12]}" + (f" in commit {commit[:7]}." if commit else "."))
+    say(f"Recorded block {block}" + (f" in commit {commit[:7]}." if commit else "."))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from reconcile_tui.cli.commands.handoff import budget_option, query_option
+from reconcile_tui.cli.committing import push_option
 from reconcile_tui.cli.options import (
     current_workspace,
     format_option,
@@ -29,7 +30,7 @@ _STDERR = 2
 @click.option("--goal", default="", metavar="TEXT", help="What it is meant to do.")
 @query_option
 @budget_option
-@click.option("--push", is_flag=True, help="Push when it has ended, never by force.")
+@push_option
 @workspace_options
 @judge_options
 @user_option
@@ -83,6 +84,6 @@ def _show(ran: "Ran", problems: list[str], pushed: str | None, output: str) -> N
     elif closed:
         left = f"{ending(closed.life)}, {plural(closed.signals, 'signal')}"
         note(
-            f"Worker {closed.life.worker}: {left}, block {closed.block.hash[:12]}."
+            f"Worker {closed.life.worker}: {left}, block {closed.block.short}."
             + (f" Pushed to {pushed}." if pushed else "")
         )

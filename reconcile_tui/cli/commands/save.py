@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from reconcile_tui.cli.committing import push_option
 from reconcile_tui.cli.options import current_workspace, format_option, user_option, workspace_options
 from reconcile_tui.cli.output import say, say_json, warn
 from reconcile_tui.documents.text import plural
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command("save")
-@click.option("--push", is_flag=True, help="Push too, never by force.")
+@push_option
 @click.option("-m", "--message", default="", help="The commit's message.")
 @click.option("--restore", multiple=True, metavar="PATH", help="Put back the lines that vanished from PATH.")
 @click.option("--dismiss", multiple=True, metavar="PATH", help="Record that they may stay gone.")
@@ -51,7 +52,7 @@ def command(
             workspace = workspace.reopened()
             warn(made.warnings)
             if output == "text":
-                say(f"{way.title()} {plural(settled[way], 'line')}: block {made.block.hash[:12]}.")
+                say(f"{way.title()} {plural(settled[way], 'line')}: block {made.block.short}.")
     saved = save(workspace, message=message, masking=mask)
     warn(saved.warnings)
     if output == "text":
@@ -70,7 +71,7 @@ def command(
 
 def _show(saved: "Saved", *, quiet: bool) -> None:
     for one in saved.closed:
-        say(f"Closed the record of worker {one.life.worker}: block {one.block.hash[:12]}.")
+        say(f"Closed the record of worker {one.life.worker}: block {one.block.short}.")
     if saved.copied:
         say(f"Copied {plural(len(saved.copied), 'private file')} to the private repository.")
     if saved.commit:

@@ -2,13 +2,14 @@
 
 import click
 
+from reconcile_tui.cli.committing import dry_run_option
 from reconcile_tui.cli.options import current_workspace, format_option, workspace_options
 from reconcile_tui.cli.output import say, say_diff, say_json, warn
 from reconcile_tui.documents.text import plural
 
 
 @click.command("stamp")
-@click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
+@dry_run_option
 @workspace_options
 @format_option()
 def command(dry_run: bool, output: str) -> None:

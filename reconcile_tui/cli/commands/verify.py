@@ -1,17 +1,17 @@
 """`reconcile verify`."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from reconcile_tui.cli.committing import no_commit_option, recorded_json
 from reconcile_tui.cli.options import current_workspace, format_option, user_option, workspace_options
 from reconcile_tui.cli.output import say, say_json, styled, warn
 from reconcile_tui.documents.text import plural
+from reconcile_tui.model import SHORT
 
 if TYPE_CHECKING:
-    from reconcile_tui.chain.verification import Problem
     from reconcile_tui.operations.verify import Verification
 
 chain_option = click.option(
@@ -26,7 +26,7 @@ chain_option = click.option(
 @click.option("--expect", metavar="HASH", multiple=True, help="A block that must be there. Repeatable.")
 @click.option("--accept", "accepted", metavar="HASH", help="Record the damage to this block as honest.")
 @click.option("--reason", metavar="TEXT", default="", help="Why, for --accept.")
-@click.option("--no-commit", is_flag=True, help="Write the block of --accept without committing it.")
+@no_commit_option
 @chain_option
 @format_option()
 @workspace_options
@@ -43,7 +43,7 @@ def command(
 
     Exits 1 if one was. The chain shows tampering; it does not prevent it.
     """
-    from reconcile_tui.operations.verify import accept, verify, verify_copy
+    from reconcile_tui.operations.verify import accept, verification_json, verify, verify_copy
 
     if chain and accepted:
         raise click.UsageError("--accept writes to a workspace, so it cannot be used with --chain.")
@@ -60,39 +60,23 @@ def command(
         result = verify(workspace, expect)
     warn(result.warnings)
     if output == "json":
-        made = recorded and {"block": recorded.block.hash, "commit": recorded.commit}
+        made = recorded and recorded_json(recorded)
         say_json(verification_json(result) | {"recorded": made})
     else:
         if recorded:
-            say(f"Recorded block {recorded.block.hash[:12]}.")
+            say(f"Recorded block {recorded.block.short}.")
         _show(result)
     click.get_current_context().exit(0 if result.ok else 1)
-
-
-def verification_json(result: "Verification") -> dict[str, Any]:
-    return {
-        "schema": 1,
-        "ok": result.ok,
-        "count": result.blocks,
-        "heads": result.heads,
-        "problems": [_problem_json(problem) for problem in result.problems],
-        "accepted": [_problem_json(problem) | {"reason": problem.accepted} for problem in result.accepted],
-    }
-
-
-def _problem_json(problem: "Problem") -> dict[str, Any]:
-    shown = {name: getattr(problem, name) for name in ("kind", "block", "path", "uncommitted", "private")}
-    return shown | {"message": problem.message, "commit": problem.commit and asdict(problem.commit)}
 
 
 def _show(result: "Verification") -> None:
     for problem in result.problems:
         say(styled(f"{problem.kind}: ", fg="red", bold=True), problem.message)
     for problem in result.accepted:
-        say(styled(f"accepted: block {problem.block[:12]}, {problem.kind}: {problem.accepted}", dim=True))
+        say(styled(f"accepted: block {problem.block[:SHORT]}, {problem.kind}: {problem.accepted}", dim=True))
     if not result.ok:
         say(f"The chain is broken: {plural(len(result.problems), 'problem')}. Restore the files from git.")
-        say(f"If it was honest: reconcile verify --accept {result.problems[0].block[:12]} --reason TEXT")
+        say(f"If it was honest: reconcile verify --accept {result.problems[0].block[:SHORT]} --reason TEXT")
         return
     say(styled("The chain verifies: ", fg="green", bold=True), f"{plural(result.blocks, 'block')}.")
     for user, heads in result.heads.items():

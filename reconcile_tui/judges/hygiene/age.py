@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from reconcile_tui.documents.stamps import version_key
-from reconcile_tui.documents.text import plural
+from reconcile_tui.documents.text import day_of, plural
 from reconcile_tui.model import Checked, Finding, Line, Runbook
 from reconcile_tui.workspace.contents import Contents
 
@@ -38,12 +38,12 @@ class _Clock:
             for change in runbook.changes:
                 version = version_key(change.version)
                 self.order.setdefault((runbook.path, version), len(self.order))
-                if day := _day(change.date):
+                if day := day_of(change.date):
                     self.begun.setdefault((runbook.path, version), day)
                     self.begun.setdefault((None, version), day)
 
     def days(self, line: Line, review: Checked | None, today: date) -> int:
-        known = [_day(line.origin.date) if line.origin else None, _day(review.time) if review else None]
+        known = [day_of(line.origin.date) if line.origin else None, day_of(review.time) if review else None]
         # A line cannot have been stamped before that version existed. Alone, that proves no age.
         if any(known) and line.stamp and not line.stamp.inferred:
             known.append(self.begun.get((line.stamp.runbook, version_key(line.stamp.version))))
@@ -66,10 +66,3 @@ class _Clock:
         if seen is None:
             return when[:10] > review.time[:10]
         return self.order.get((path, version_key(version)), -1) > seen
-
-
-def _day(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text[:10])
-    except ValueError:
-        return None

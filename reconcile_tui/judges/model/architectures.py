@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reconcile_tui.judges.model.graph import TENSORS, Floats, Graph, Weights
-from reconcile_tui.judges.model.store import GRAPH, LABELS, MAX_TOKENS, Progress, Task
+from reconcile_tui.judges.model.store import GRAPH, LABELS, MAX_TOKENS, Task
+from reconcile_tui.model import Progress
 
 Settings = Mapping[str, Any]
 

@@ -10,7 +10,7 @@ from huggingface_hub.utils.tqdm import tqdm
 
 from reconcile_tui.documents.text import shorten
 from reconcile_tui.errors import JudgeUnavailableError
-from reconcile_tui.judges.model.store import Progress
+from reconcile_tui.model import Progress
 
 
 def fetch(model: str, revision: str | None, name: str, may_download: bool, progress: Progress) -> Path:

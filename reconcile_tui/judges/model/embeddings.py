@@ -8,11 +8,11 @@ from reconcile_tui.judges.model.store import (
     EMBEDDING_FOLDER,
     EMBEDDING_MODEL,
     INFERENCE_MODEL,
-    Progress,
     embedding_beside,
     find_model,
     with_extra,
 )
+from reconcile_tui.model import Progress
 
 
 def similarities(

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reconcile_tui.judges.base import Ruling
-from reconcile_tui.judges.model.store import INFERENCE_MODEL, Progress, find_model, with_extra
-from reconcile_tui.model import Line, Rule
+from reconcile_tui.judges.model.store import INFERENCE_MODEL, find_model, with_extra
+from reconcile_tui.model import Line, Progress, Rule
 
 if TYPE_CHECKING:
     from reconcile_tui.judges.model.hearing import Hearing

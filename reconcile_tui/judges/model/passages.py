@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reconcile_tui.documents.items import cells
-from reconcile_tui.judges.rules.claims import needs_approval, read_claims
+from reconcile_tui.judges.rules.claims import CODE_COMMENT, MOST_CHARACTERS, needs_approval, read_claims
 from reconcile_tui.model import Line, Rule
 
-_MOST_CHARACTERS = 6000  # of one item
 _PASSAGE_WORDS = 26  # neighbouring sentences stay together up to this; time grows with every token
 _MOST_WORDS = 48  # of a sentence, and of a line that is read whole
 _INTRODUCTION_WORDS = 12
@@ -20,7 +19,6 @@ _SIGNS = re.compile("[\u2500-\u27bf\ufe0f\U0001f000-\U0001faff]")
 _OPENING_CROSS = re.compile(r"^\W{0,3}[❌🚫⛔✗✘]\ufe0f?\s*(?:\*\*)?((?=never|don|do not|no\b|avoid))?", re.I)
 _CROSSES = str.maketrans(dict.fromkeys("❌✗✘", " no "))
 _SENTENCE_END = re.compile(r"(?<=[.!])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!etc\.)\s+|(?<=。)")
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +32,14 @@ class Passage:
 
 
 def plain(text: str) -> str:
-    text = _LINK.sub(r"\1", text[:_MOST_CHARACTERS])
+    text = _LINK.sub(r"\1", text[:MOST_CHARACTERS])
     text = _OPENING_CROSS.sub(lambda found: "Never: " if found[1] is None else "", text)
     return " ".join(_SIGNS.sub(" ", _MARKUP.sub("", text.translate(_CROSSES))).split())
 
 
 def passages(item: Line | Rule) -> list[str]:
     """Each can be read alone: it starts with the lead-in or parent that the item goes on from."""
-    text = item.text[:_MOST_CHARACTERS]
+    text = item.text[:MOST_CHARACTERS]
     if item.shape == "fence":
         parts = list(_commands(text))
     else:
@@ -93,7 +91,7 @@ def _commands(text: str) -> Iterator[str]:
     above: list[str] = []
     unused = False
     for line in [*text.replace("\\\n", " ").split("\n"), ""]:
-        code, *comment = (_SIGNS.sub(" ", part).split() for part in _COMMENT.split(line, maxsplit=1))
+        code, *comment = (_SIGNS.sub(" ", part).split() for part in CODE_COMMENT.split(line, maxsplit=1))
         remark = comment[0] if comment else []
         if code:
             yield ": ".join(" ".join(part[:_PASSAGE_WORDS]) for part in (remark or above, code) if part)

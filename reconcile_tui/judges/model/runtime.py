@@ -1,6 +1,5 @@
 """A prepared model on ONNX Runtime."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ from tokenizers import Tokenizer, Truncation
 
 from reconcile_tui.judges.model.reader import Text
 from reconcile_tui.judges.model.store import GRAPH, MAX_TOKENS, TOKENIZER, Model
+from reconcile_tui.workspace.second_process import cores
 
 _BATCH_TOKENS = 160  # larger batches are no faster, and leave a core idle at the end
 _MAX_CHARACTERS = 16 * MAX_TOKENS  # what lies beyond would be tokenised only to be cut off
@@ -41,7 +41,7 @@ class Encoder:
         """One vector for each text or pair, the same whatever it is run with."""
         tokens = [self._tokens(text) for text in texts]
         batches = _batches(tokens)
-        pool = ThreadPoolExecutor(_cores())
+        pool = ThreadPoolExecutor(cores())
         try:
             results = pool.map(self._run, ([tokens[place] for place in batch] for batch in batches))
             rows = {
@@ -81,7 +81,3 @@ def _batches(tokens: Sequence[Sequence[int]]) -> list[list[int]]:
         size = max(1, _BATCH_TOKENS // max(1, length))
         batches += (places[start : start + size] for start in range(0, len(places), size))
     return batches
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -15,9 +15,9 @@ from typing import Literal
 
 from reconcile_tui.documents.text import digest, shorten
 from reconcile_tui.errors import JudgeUnavailableError
+from reconcile_tui.model import Progress
 from reconcile_tui.workspace.places import cache_folder
 
-Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
 Task = Literal["inference", "embedding"]
 
 LABELS = ("entailment", "neutral", "contradiction")

@@ -12,12 +12,11 @@ import numpy as np
 from reconcile_tui.documents.text import shorten
 from reconcile_tui.judges.model.leads import Brief, Lead
 from reconcile_tui.judges.model.reader import Vectors
-from reconcile_tui.judges.rules.claims import terms_in
 from reconcile_tui.judges.rules.evidence import Candidate
 from reconcile_tui.judges.rules.fitted import Features, Weights, probability
 from reconcile_tui.judges.rules.judge import WORTH_A_LOOK, Scored
 from reconcile_tui.judges.rules.rulebook import Passage, Rulebook, match
-from reconcile_tui.judges.rules.words import read_words
+from reconcile_tui.judges.rules.words import read_words, terms_in
 from reconcile_tui.model import Finding, Kind
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by benchmarks/fit_model.py

@@ -10,7 +10,7 @@ from reconcile_tui.judges.rules import values
 from reconcile_tui.judges.rules.clauses import Clause, read_clauses
 from reconcile_tui.judges.rules.lazy import lazy
 from reconcile_tui.judges.rules.lexicon import COMMANDS, Role, listed
-from reconcile_tui.judges.rules.words import LIGHT, Word, read_code, read_words, term_of
+from reconcile_tui.judges.rules.words import LIGHT, Word, read_code, read_words, term_of, terms_in
 from reconcile_tui.model import Context, Line, Rule
 
 MOST_CHARACTERS = 6000  # of one item; the rest is not read, which bounds the time that it can take
@@ -36,7 +36,7 @@ _BANNED_COLUMN = re.compile(r"don'?t|do not|avoid|never|^not\b|instead of|❌", 
 _METADATA_COLUMN = re.compile(r"date|source|when|who|author|id|#|status", re.I)
 _ACTION = re.compile(r"^\*\*(?:action|prevention)\b", re.I | re.M)
 _SIGNPOST = re.compile(r"^\W{0,4}(?:how to apply|important|critical|rule|tip|warning|gotcha)[*_]{0,2}:", re.I)
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s")
+CODE_COMMENT = re.compile(r"(?:^|\s)(?:#|//)\s")
 _DECORATION = re.compile(r"[^\w\s'.!-]|_")
 
 
@@ -203,10 +203,6 @@ def salience_of(words: list[Word]) -> dict[str, int]:
     return terms
 
 
-def terms_in(words: Iterable[Word]) -> frozenset[str]:
-    return frozenset([term for word in words for term, _ in word.terms])
-
-
 @lru_cache(maxsize=4096)
 def context_terms(context: Context) -> frozenset[str]:
     nearest = (*context.headings[-2:], context.lead_in[-300:], *context.parents[-2:])
@@ -283,7 +279,7 @@ def _commands(text: str, banned: bool) -> Iterator[Claim]:
     above: list[Word] = []
     unused = False
     for line in text.split("\n"):
-        code, *comment = _COMMENT.split(line, maxsplit=1)
+        code, *comment = CODE_COMMENT.split(line, maxsplit=1)
         remark = read_words(comment[0]) if comment else []
         if code.strip():
             remark = (remark or above)[:_MOST_WORDS]

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from reconcile_tui.judges.rules.claims import terms_in
 from reconcile_tui.judges.rules.clashes import Clash, Pair, texts
 from reconcile_tui.judges.rules.past import OldPassage
 from reconcile_tui.judges.rules.rulebook import weight_of
 from reconcile_tui.judges.rules.values import OPPOSITE_FAMILIES, RIVAL_FAMILIES, Amount
-from reconcile_tui.judges.rules.words import LIGHT, NAME, Word
+from reconcile_tui.judges.rules.words import LIGHT, NAME, Word, terms_in
 
 _PLACEHOLDER = re.compile(r"[<*{]|your|example")
 _MOST_VALUES = 6  # of one type in one claim

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reconcile_tui.judges.rules.claims import FEW_WORDS, Claim, terms_in
+from reconcile_tui.judges.rules.claims import FEW_WORDS, Claim
 from reconcile_tui.judges.rules.clashes import Clash, Pair, texts
 from reconcile_tui.judges.rules.clauses import Clause
 from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.rulebook import WORD, Weighted, weight_of
-from reconcile_tui.judges.rules.words import LIGHT, Word
+from reconcile_tui.judges.rules.words import LIGHT, Word, terms_in
 
 _EVERY = frozenset({"every", "all", "any", "each", "everything", "everywhere", "anywhere"})
 

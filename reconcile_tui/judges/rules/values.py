@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reconcile_tui.judges.rules.lexicon import BRANCHES, UNITS, Role, listed
 from reconcile_tui.judges.rules.thesaurus import OPPOSITES, RIVALS
-from reconcile_tui.judges.rules.words import Word, term_of
+from reconcile_tui.judges.rules.words import Word, term_of, terms_in
 
 _BOUNDS = {Role.AT_LEAST: 1, Role.AT_MOST: -1}
 _BOUND_WORDS = {"under": -1, "over": 1, "above": 1, "limit": -1}
@@ -121,7 +121,7 @@ def _order(words: list[Word], place: int) -> Order:
     left, right = words[start:place], words[place + 1 : end]
     if word.role in (Role.BEFORE, Role.AFTER):
         comma = next((n for n, near in enumerate(right) if near.role is Role.COMMA), len(right))
-        main, other = (left, right[:comma]) if _terms(left) else (right[comma:], right[:comma])
+        main, other = (left, right[:comma]) if terms_in(left) else (right[comma:], right[:comma])
         # "Never deploy before the tests" and "don't merge until" put the other step first.
         leads = (word.role is Role.BEFORE) != any(near.role is Role.NOT for near in main)
         left, right = (main, other) if leads else (other, main)
@@ -130,9 +130,9 @@ def _order(words: list[Word], place: int) -> Order:
     elif word.role is Role.LAST:
         comma = max((n for n, near in enumerate(left) if near.role in (Role.COMMA, Role.AND)), default=0)
         left, right = words[max(0, start + comma - 16) : start + comma], left[comma:]
-    elif not _terms(left):
+    elif not terms_in(left):
         left = words[max(0, place - 16) : place]
-    earlier, later = _terms(left), _terms(right)
+    earlier, later = terms_in(left), terms_in(right)
     if (
         word.role is Role.ARROW
         and sum(near.role is Role.ARROW for near in words) == 1
@@ -140,7 +140,3 @@ def _order(words: list[Word], place: int) -> Order:
     ):
         return Order(frozenset(), frozenset(), word.text)  # it stands for "then do"
     return Order(earlier - later, later - earlier, word.text, word.role is Role.LAST)
-
-
-def _terms(words: list[Word]) -> frozenset[str]:
-    return frozenset([term for word in words for term, _ in word.terms])

@@ -1,7 +1,7 @@
 """Text to words, each with its role and the terms that it is compared by."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import lru_cache
 
 from reconcile_tui.judges.retrieval import stem, terms
@@ -144,3 +144,7 @@ def _weighed(token: str) -> tuple[tuple[str, int], ...]:
 
 def _salience(term: str) -> int:
     return _LIGHT_SALIENCE if term in LIGHT else _SALIENCE
+
+
+def terms_in(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset([term for word in words for term, _ in word.terms])

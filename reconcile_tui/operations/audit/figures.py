@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from statistics import median_low
 
-from reconcile_tui.chain.blocks import SHORT, is_intact
+from reconcile_tui.chain.blocks import is_intact
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.chain.reverts import reverted_blocks
 from reconcile_tui.documents.memo import finding_id
 from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.text import day_of
 from reconcile_tui.judges.hygiene.overflow import overflow
 from reconcile_tui.judges.likeness import is_rewording
 from reconcile_tui.model import FINDING_KINDS, SIDES, VERDICTS, Block, Finding, Line
@@ -104,18 +105,11 @@ def _load(report: Report) -> Load:
 
 
 def _age(lines: Sequence[Line], today: date) -> Age:
-    born = (line.origin.date[:10] for line in lines if line.origin and not line.estimated)
-    days = [age for day in born if (age := _days_since(day, today)) is not None]
+    born = (day_of(line.origin.date) for line in lines if line.origin and not line.estimated)
+    days = [max(0, (today - day).days) for day in born if day]
     bands = Counter(next(name for name, end in AGE_BANDS.items() if age < end) for age in days)
     counts = {name: bands[name] for name in AGE_BANDS}
     return Age(median_low(days) if days else None, max(days, default=None), counts, len(lines) - len(days))
-
-
-def _days_since(day: str, today: date) -> int | None:
-    try:
-        return max(0, (today - date.fromisoformat(day)).days)
-    except ValueError:  # git stores any date that it is given
-        return None
 
 
 def _flagged(finding: Finding) -> Flagged:
@@ -151,9 +145,9 @@ def _decisions(blocks: Sequence[Block], report: Report) -> Iterator[Decided]:
                 for name in ("lost", "kind", "judge", "evidence", "reason")
             )
             ended = [part.before for part in (line, rule) if part and part.before != part.after]
-            back = returned[f"block {block.hash[:SHORT]}"]
+            back = returned[f"block {block.short}"]
             yield Decided(
-                *(meta["time"], meta["user"], block.hash[:SHORT], lost, kind, judge, evidence, reason),
+                *(meta["time"], meta["user"], block.short, lost, kind, judge, evidence, reason),
                 line=line,
                 rule=rule,
                 private=bool(meta.get("private") or decision.get("private")),

@@ -14,10 +14,11 @@ from typing import Any
 
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.errors import ReconcileError, from_os_error
-from reconcile_tui.judges.choose import Progress
+from reconcile_tui.model import Progress
 from reconcile_tui.operations.audit.figures import by_kind, by_side, by_user, figures_of, load_of
 from reconcile_tui.operations.audit.records import Audit, Audited, Figures, Totals
 from reconcile_tui.workspace.listing import expand_home, real
+from reconcile_tui.workspace.second_process import cores
 from reconcile_tui.workspace.workspace import open_workspace
 
 Outcome = Figures | str  # the figures, or why there are none
@@ -40,7 +41,7 @@ def audit(
         by_root.setdefault(real(Path(expand_home(folder))), folder)
     work = partial(_outcome, flags=dict(flags), today=today, include_private=include_private)
     given, outcomes = list(by_root.values()), {}
-    for folder, outcome in _run(work, given, min(len(given), jobs or min(os.cpu_count() or 1, _MOST_JOBS))):
+    for folder, outcome in _run(work, given, min(len(given), jobs or min(cores(), _MOST_JOBS))):
         outcomes[folder] = outcome
         if progress:
             progress(f"Audited {len(outcomes)} of {len(given)} workspaces", len(outcomes), len(given))

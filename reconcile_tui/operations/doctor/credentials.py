@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from reconcile_tui.documents.globs import matches
 from reconcile_tui.documents.secrets import find_secrets
 from reconcile_tui.documents.text import line_at
-from reconcile_tui.operations.doctor.risk import Command, Risk, Shell, shown
+from reconcile_tui.operations.doctor.risk import Command, Risk, Shell
 from reconcile_tui.workspace import survival
 from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.listing import entries
@@ -55,18 +55,16 @@ def credential_risks(workspace: Workspace, git: Git, files: Sequence[str], shell
         for name, blob in zip(likely, git.blobs(f"HEAD:{name}" for name in likely), strict=True)
         if _SEALED.search(blob or b"")
     }
-    plain = [
-        name for name in likely if name not in sealed and holds_secrets(shown(workspace, git.top / name))
-    ]
+    plain = [name for name in likely if name not in sealed and holds_secrets(workspace.shown(git.top / name))]
     for name, document in survival.committed_documents(git, plain).items():
         if find_secrets(document.text) or (".secret" in name.lower() and document.text.strip()):
             reason = "It is committed in plain text. Replace what it holds: git's history keeps it."
             yield Risk(
-                "secret-committed", shown(workspace, git.top / name), reason, _untrack(git, name, shell)
+                "secret-committed", workspace.shown(git.top / name), reason, _untrack(git, name, shell)
             )
     copies = {_unsealed(name) for name in sealed}
     for name in survival.ignored_entries(git, git.relative(workspace.root) or "."):
-        path = shown(workspace, git.top / name)
+        path = workspace.shown(git.top / name)
         if holds_secrets(path) and _is_at_risk(workspace, git, git.top / name, copies):
             reason = "Git ignores it, so a rebuild wipes it. Commit an encrypted copy, or name its source."
             yield Risk("secret-at-risk", path, reason, name_source(shell, path))
@@ -101,7 +99,7 @@ def _unsealed(name: str) -> str:
 
 def _is_at_risk(workspace: Workspace, git: Git, file: Path, copies: set[str]) -> bool:
     name = PurePosixPath(_unsealed(git.relative(file) or ""))
-    if has_source(workspace, shown(workspace, file)) or copies.intersection(map(str, (name, *name.parents))):
+    if has_source(workspace, workspace.shown(file)) or copies.intersection(map(str, (name, *name.parents))):
         return False
     if file.is_symlink():  # what it points to is kept elsewhere
         return False

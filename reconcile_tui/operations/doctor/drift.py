@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from reconcile_tui.documents.runbook import declared_version
+from reconcile_tui.documents.runbook_reading import declared_version
 from reconcile_tui.documents.text import Document, content_version, with_lf
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.operations.doctor.risk import Command, Risk, Shell

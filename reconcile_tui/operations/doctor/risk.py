@@ -56,7 +56,9 @@ class Shell:
 
     def reconcile(self, *words: str) -> Command:
         named = (
-            f"--{role[:-1]}={path}" for role, paths in named_files(self.workspace).items() for path in paths
+            f"--{role[:-1]}={path}"
+            for role, paths in self.workspace.config.given_files.items()
+            for path in paths
         )
         return self.line("reconcile", *self._in(self.workspace.root), *named, *words)
 
@@ -99,15 +101,3 @@ class Shell:
             return shlex.quote(word)
         bytes_ = (chr(b) if chr(b).isalnum() and b < 128 else f"\\{b:03o}" for b in os.fsencode(word))
         return f"\"$(printf '{''.join(bytes_)}')\""
-
-
-def named_files(workspace: Workspace) -> dict[str, list[str]]:
-    """The runbooks and memos that were given as flags."""
-    config = workspace.config
-    named = {"runbooks": config.runbooks, "memos": config.memos}
-    return {role: [path for path in paths if path not in config.origins] for role, paths in named.items()}
-
-
-def shown(workspace: Workspace, file: Path) -> str:
-    """A file of the repository, by its path in the workspace."""
-    return Path(os.path.relpath(file, workspace.root)).as_posix()

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from reconcile_tui.documents.secrets import find_secrets
-from reconcile_tui.operations.doctor.risk import Command, Risk, RiskKind, Shell, shown
+from reconcile_tui.operations.doctor.risk import Command, Risk, RiskKind, Shell
 from reconcile_tui.operations.persistence import is_block, kept_paths, outdated_copies, unsaved_files
 from reconcile_tui.workspace import survival
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.git import Git
 from reconcile_tui.workspace.lives import unfinished
 from reconcile_tui.workspace.places import CHAIN, chain_folder
+from reconcile_tui.workspace.private import private_repository
 from reconcile_tui.workspace.workspace import Workspace
 
 _STATES = {
@@ -39,7 +40,7 @@ def storage_risks(workspace: Workspace, shell: Shell) -> Iterator[Risk]:
 def _uncommitted(workspace: Workspace, git: Git, paths: set[str], shell: Shell) -> Iterator[Risk]:
     chain = chain_folder(workspace.root).resolve()
     for name, state in unsaved_files(workspace, git, paths).items():
-        path, file = shown(workspace, git.top / name), git.top / name
+        path, file = workspace.shown(git.top / name), git.top / name
         reason, fix = _STATES[state], shell.reconcile("save")
         if state in ("deleted", "changed") and is_block(file, chain):
             reason = f"This block was {state}, which breaks the chain."
@@ -58,9 +59,7 @@ def _unpushed(workspace: Workspace, git: Git, paths: set[str], shell: Shell) -> 
     elif names := survival.unpushed(git, paths):
         fix = _push(git, shell)
         for name in names:
-            yield Risk(
-                "unpushed", shown(workspace, git.top / name), "It is committed, but on no remote.", fix
-            )
+            yield Risk("unpushed", workspace.shown(git.top / name), "It is committed, but on no remote.", fix)
 
 
 def _push(git: Git, shell: Shell) -> Command:
@@ -79,7 +78,7 @@ def _private(workspace: Workspace, shell: Shell) -> Iterator[Risk]:
         where = "The repository leaves it out" if kind == "ignored" else "It is outside the repository"
         state = "its private copy is out of date" if copy.before else "it has no private copy"
         yield Risk(kind, path, f"{where}, and {state}.", shell.reconcile("save"))
-    if not (git := survival.private_repository(workspace.root)):
+    if not (git := private_repository(workspace.root)):
         return
     path = git.top.as_posix()
     if survival.uncommitted(git, ["."]):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reconcile_tui.documents.appending import colours
 from reconcile_tui.documents.memo import items_by_id
 from reconcile_tui.documents.paths import mentioned_paths
-from reconcile_tui.documents.runbook import read_runbook
+from reconcile_tui.documents.runbook_reading import read_runbook
 from reconcile_tui.documents.secrets import find_secrets, mask
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Context

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import NamedTuple
 
+from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Decision, Patch, Runbook
 from reconcile_tui.operations.garbage_pass.memos import edit_memo
 from reconcile_tui.operations.garbage_pass.runbooks import edit_runbook
@@ -20,6 +21,9 @@ from reconcile_tui.workspace.draft import Draft
 class Skipped(NamedTuple):
     decision: Decision
     why: str
+
+    def __str__(self) -> str:
+        return f"{self.decision.path}: {self.decision.finding} was skipped: {self.why}"
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class Plan:
         """Before and after, for each runbook that the pass changes."""
         pairs = {old.path: (old.version, self.runbooks[old.path].version) for old in self.contents.runbooks}
         return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
+
+    def refuse_if_empty(self) -> None:
+        if not self.units:
+            problem = " ".join(map(str, self.skipped)) or "the plan holds no decision."
+            raise ReconcileError(problem, "Nothing was changed.")
 
 
 def plan_pass(contents: Contents, decisions: Sequence[Decision]) -> Plan:

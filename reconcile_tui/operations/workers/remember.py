@@ -15,7 +15,7 @@ from reconcile_tui.documents.memo import wording_key
 from reconcile_tui.documents.secrets import find_secrets
 from reconcile_tui.documents.stamps import format_stamp, split_wording
 from reconcile_tui.documents.text import Document, line_at, shorten, visible
-from reconcile_tui.errors import NothingFoundError, ReconcileError, RefusedError
+from reconcile_tui.errors import ReconcileError, RefusedError
 from reconcile_tui.judges.hygiene.dumps import is_state_dump
 from reconcile_tui.judges.hygiene.overflow import unloaded
 from reconcile_tui.judges.hygiene.sameness import same_wording
@@ -23,11 +23,11 @@ from reconcile_tui.judges.rules.judge import RulesJudge
 from reconcile_tui.model import Context, Line, Runbook, Source, Stamp
 from reconcile_tui.operations.blocks import standing
 from reconcile_tui.operations.record import Recorded, edits_json, record
-from reconcile_tui.workspace.discovery import binds
 from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.listing import expand_home, ignored, real
 from reconcile_tui.workspace.readings import declared_runbook, notes_in
+from reconcile_tui.workspace.scopes import binds
 from reconcile_tui.workspace.transaction import with_retries
 from reconcile_tui.workspace.workspace import Workspace
 
@@ -61,12 +61,10 @@ class Remembered:
 def remember(workspace: Workspace, signal: Signal, *, commit: bool = True) -> Remembered:
     """Raises RefusedError for raw state, a secret, or a line that already lost."""
     signal = replace(signal, text=_wording(signal.text))
+    workspace.require_runbook()
     runbooks = [
         declared_runbook(one, read_document(one.path, one.file).text) for one in workspace.found.runbooks
     ]
-    if not runbooks:
-        fix = "Name one with --runbook FILE, or start one with `reconcile init`."
-        raise NothingFoundError("no runbook found to stamp the line with.", fix, path=str(workspace.root))
     stamp = _stamp(runbooks, signal.rules)
     warnings = tuple(_against_rules(workspace, runbooks, signal))
     return with_retries(workspace, lambda now: _append(now, signal, stamp, warnings, commit), _TRIES)

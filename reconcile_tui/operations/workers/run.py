@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from reconcile_tui.chain.blocks import time_now
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.operations.doctor.risk import named_files
 from reconcile_tui.operations.save import keep_private_copies
 from reconcile_tui.operations.workers.closing import Closed, close, line_key, memo_items
 from reconcile_tui.operations.workers.handoff import Packet
@@ -39,7 +38,7 @@ def run_worker(
     """The command runs in the workspace's folder. `stdout` is a file descriptor for its output."""
     started = time_now()
     known = sorted({line_key(item.text) for _, item in memo_items(workspace)})
-    flags = {**named_files(workspace), "user": workspace.config.user}
+    flags = {**workspace.config.given_files, "user": workspace.config.user}
     life, relay = Life(secrets.token_hex(8), mask(worker), mask(goal), started, flags, known), Relay()
     with relay.catching(), living(workspace, life):
         try:

@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from reconcile_tui.chain.blocks import SHORT
 from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import SHORT
 from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
 from reconcile_tui.operations.garbage_pass.plan import Plan
 from reconcile_tui.operations.init import init
@@ -142,7 +142,7 @@ class Recording:
             return app.push_screen(Dialog("The block was not reverted", failure_page(error)))
         assert done.recorded
         where = f" in commit {done.recorded.commit[:7]}" if done.recorded.commit else ""
-        said = f"✓ Recorded block {done.recorded.block.hash[:SHORT]}{where}."
+        said = f"✓ Recorded block {done.recorded.block.short}{where}."
         return self._summarise(
             "The block is reverted",
             lambda width: [*prose(said, width, "good"), *warning_rows(done.warnings, width)],

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from reconcile_tui.chain.blocks import SHORT
 from reconcile_tui.documents.text import plural, shorten
 from reconcile_tui.operations.garbage_pass.apply import Applied, Preview
 from reconcile_tui.operations.garbage_pass.plan import Plan
@@ -36,9 +35,7 @@ def summary_page(applied: Applied, width: int) -> list[Text]:
     plan, rows = applied.plan, []
     if applied.block:
         where = f"in commit {applied.commit[:7]}" if applied.commit else "with no commit here"
-        rows += prose(
-            f"Recorded block {applied.block.hash[:SHORT]} {where}.", width, "good", [("✓ ", "good")]
-        )
+        rows += prose(f"Recorded block {applied.block.short} {where}.", width, "good", [("✓ ", "good")])
     else:
         rows += prose("Every decision was skipped, so nothing was changed.", width, "warn")
     rows += [*_versions(plan), *warning_rows(applied.warnings, width), *_skips(plan, width)]

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable
 
-from reconcile_tui.chain.blocks import SHORT
 from reconcile_tui.chain.story import when
 from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import SHORT
 from reconcile_tui.operations.log import Entry, entries
 from reconcile_tui.operations.verify import Verification, verify
 from reconcile_tui.tui.background import in_thread
@@ -64,7 +64,7 @@ class ChainTab(Tab[Entry]):
     def details(self, row: Entry, width: int, height: int | None) -> list[Text]:
         block = row.block
         facts = [
-            f"block {block.hash[:SHORT]}",
+            f"block {block.short}",
             when(block),
             *(["private"] if block.meta.get("private") else []),
         ]
