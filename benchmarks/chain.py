@@ -6,7 +6,7 @@ from typing import Any
 
 from benchmarks.prose import Writer
 from reconcile_tui.chain.blocks import dump, path_of, seal
-from reconcile_tui.documents.memo import wording_key
+from reconcile_tui.documents.memo.reading import wording_key
 from reconcile_tui.documents.text import digest
 from reconcile_tui.model import Block
 from reconcile_tui.workspace.places import CHAIN

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from benchmarks.accuracy import read_case, snapshots
 from benchmarks.history import create_repository
 from reconcile_tui.model import Change, Line, Rule
-from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import open_workspace
 
 UNLABELLED = "unlabelled"

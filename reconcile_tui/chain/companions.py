@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
-from reconcile_tui.documents.memo import read_items
+from reconcile_tui.documents.memo.reading import read_items
 from reconcile_tui.documents.text import normalise, with_lf
 from reconcile_tui.errors import ReconcileError
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from reconcile_tui.chain.facts import Ending
 from reconcile_tui.chain.standing import Standing
-from reconcile_tui.documents.memo import rule_as_line, wording_key
+from reconcile_tui.documents.memo.reading import rule_as_line, wording_key
 from reconcile_tui.documents.text import digest, shorten
 from reconcile_tui.judges.likeness import Wordings, is_rewording
 from reconcile_tui.model import Finding, Line, Rule
-from reconcile_tui.workspace.cache import read_cache, write_cache
-from reconcile_tui.workspace.edition import edition
+from reconcile_tui.workspace.cache.edition import edition
+from reconcile_tui.workspace.cache.store import read_cache, write_cache
 
 
 class _Endings:

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
-from reconcile_tui.documents.appending import NEUTRAL_HEADING, colours
-from reconcile_tui.documents.memo import read_items
-from reconcile_tui.documents.memo_edits import Edit, edit_items
-from reconcile_tui.documents.runbook_edits import add_rule, amend_rule, remove_rule
-from reconcile_tui.documents.runbook_reading import read_runbook
+from reconcile_tui.documents.memo.appending import NEUTRAL_HEADING, colours
+from reconcile_tui.documents.memo.edits import Edit, edit_items
+from reconcile_tui.documents.memo.reading import read_items
+from reconcile_tui.documents.runbook.edits import add_rule, amend_rule, remove_rule
+from reconcile_tui.documents.runbook.reading import read_runbook
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.splice import Splice, inverse, spliced
 from reconcile_tui.documents.text import newline_of, normalise, shorten, with_lf

@@ -17,8 +17,8 @@ from reconcile_tui.chain.reverts import accepts, reverted, targets
 from reconcile_tui.chain.store import Run, runs
 from reconcile_tui.documents.text import digest
 from reconcile_tui.model import SHORT, Block, Checked
-from reconcile_tui.workspace import second_process
-from reconcile_tui.workspace.cache import derived, was_derived
+from reconcile_tui.workspace.cache import second_process
+from reconcile_tui.workspace.cache.store import derived, was_derived
 
 Heads = dict[str, dict[str, int]]  # by user's folder, the hash and number of each block that no other follows
 _FEWEST_READ_AHEAD = 40  # runs

@@ -6,12 +6,12 @@ from typing import Any
 from urllib.parse import quote
 
 from reconcile_tui.cli.findings_text import next_command
-from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.documents.memo.reading import finding_id
 from reconcile_tui.documents.text import shorten, visible
 from reconcile_tui.model import FINDING_KINDS, Finding, Kind, Line, Rule
 from reconcile_tui.operations.gate import Gate
 from reconcile_tui.version import __version__
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 MEANINGS: dict[Kind, str] = {
     "contradicting": "A memo line cannot be followed, or be true, together with a current rule.",

@@ -8,7 +8,7 @@ from reconcile_tui.cli.output import say
 from reconcile_tui.errors import ReconcileError
 
 if TYPE_CHECKING:
-    from reconcile_tui.operations.record import Recorded
+    from reconcile_tui.operations.recording.record import Recorded
     from reconcile_tui.workspace.workspace import Workspace
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
@@ -21,7 +21,7 @@ def refuse_push_with(flag: str) -> None:
 
 
 def push_and_say(workspace: "Workspace", output: str) -> None:
-    from reconcile_tui.workspace.push import push_branch
+    from reconcile_tui.workspace.git.push import push_branch
 
     say(f"Pushed to {push_branch(workspace)}.", err=output == "json")
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reconcile_tui.cli.output import joined, say, styled
-from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.documents.memo.reading import finding_id
 from reconcile_tui.documents.text import plural, shorten
 from reconcile_tui.model import Finding
 from reconcile_tui.operations.check import Report
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 _COLOURS = {"contradicting": "red", "secret": "red", "absorbed": "cyan"}
 _WIDTH = 240

@@ -69,8 +69,8 @@ def given_flags() -> dict[str, Any]:
 
 def current_workspace(folder: str | None = None) -> "Workspace":
     """Open the workspace that the options name, and settle any write that was cut off in it."""
-    from reconcile_tui.workspace.transaction import recover
     from reconcile_tui.workspace.workspace import open_workspace
+    from reconcile_tui.workspace.writing.transaction import recover
 
     flags = given_flags()
     named = flags.pop("folder", ".")

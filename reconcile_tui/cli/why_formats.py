@@ -6,7 +6,7 @@ from typing import Any
 
 from reconcile_tui.cli.output import say, styled
 from reconcile_tui.documents.text import shorten, visible
-from reconcile_tui.operations.provenance import Node
+from reconcile_tui.operations.lookup.provenance import Node
 
 _COLOURS = {"rule": "cyan", "retired": "magenta", "finding": "yellow", "decision": "green"}
 _SHAPES = {"rule": "[[%s]]", "file": "[/%s/]", "decision": "{{%s}}", "change": "([%s])", "finding": ">%s]"}

@@ -19,6 +19,6 @@ def choose_judge(name: str, workspace: Workspace, progress: Progress | None = No
             fix = "Give --judge-command: claude, codex, llm, ollama, or a command of your own."
             raise JudgeUnavailableError("the agent judge has no command to run.", fix)
         return AgentJudge(config.judge_command, config.judge_timeout)
-    from reconcile_tui.judges.cached import CachedRulesJudge
+    from reconcile_tui.judges.rules.cached import CachedRulesJudge
 
     return CachedRulesJudge(workspace.root)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from reconcile_tui.judges.hygiene.sameness import same_wording
 from reconcile_tui.judges.retrieval import terms
 from reconcile_tui.judges.rules.lexicon import Role
 from reconcile_tui.judges.rules.words import read_words
+from reconcile_tui.judges.sameness import same_wording
 
 _KEPT_TERMS = 0.7  # of the longer text's
 _SHARED_STEMS = 0.5  # of the longer text's; with fewer, two texts are not compared

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from reconcile_tui.chain.endings import resurrected
 from reconcile_tui.chain.standing import Standing
-from reconcile_tui.documents.memo import keep_key
+from reconcile_tui.documents.memo.reading import keep_key
 from reconcile_tui.documents.stamps import same_version
 from reconcile_tui.documents.text import plural
 from reconcile_tui.judges.base import Ruling
@@ -18,8 +18,8 @@ from reconcile_tui.judges.hygiene.versioning import versioning_findings
 from reconcile_tui.judges.stamped import absorbed_by_entry, stale_by_stamp, with_other_changes
 from reconcile_tui.model import FINDING_KINDS, VERDICTS, Finding, Line, Progress
 from reconcile_tui.operations.blocks import damage_warnings, standing
-from reconcile_tui.workspace.contents import Contents
-from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.reading.contents import Contents
+from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import Workspace
 
 

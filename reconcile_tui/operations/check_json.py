@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Any
 
-from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.documents.memo.reading import finding_id
 from reconcile_tui.model import FINDING_KINDS, VERDICTS, Change, Finding, Line, Rule
 from reconcile_tui.operations.check import Report
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 SCHEMA = 1
 

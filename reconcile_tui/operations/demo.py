@@ -7,14 +7,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from reconcile_tui.documents.memo import read_items
-from reconcile_tui.documents.runbook_edits import add_rule, amend_rule, bump, remove_rule
-from reconcile_tui.documents.runbook_reading import read_runbook
+from reconcile_tui.documents.memo.reading import read_items
+from reconcile_tui.documents.runbook.edits import add_rule, amend_rule, bump, remove_rule
+from reconcile_tui.documents.runbook.reading import read_runbook
 from reconcile_tui.documents.splice import Splice, spliced
 from reconcile_tui.documents.text import line_starts
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Change
-from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.git.repository import Git
 
 SAMPLE = "sample_workspace"
 RUNBOOK = "runbook.yaml"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
-from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.documents.memo.reading import finding_id
 from reconcile_tui.documents.stamps import same_version
 from reconcile_tui.documents.text import shorten
 from reconcile_tui.errors import JudgeUnavailableError, ReconcileError
@@ -14,10 +14,10 @@ from reconcile_tui.judges.hygiene.versioning import is_told
 from reconcile_tui.model import FINDING_KINDS, Finding, Kind, Progress
 from reconcile_tui.operations.check import Check, Report, key_of
 from reconcile_tui.operations.check_json import report_json
-from reconcile_tui.workspace import baseline
-from reconcile_tui.workspace.contents import Contents
-from reconcile_tui.workspace.git import Git
-from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.git import baseline
+from reconcile_tui.workspace.git.repository import Git
+from reconcile_tui.workspace.reading.contents import Contents
+from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import Workspace
 
 

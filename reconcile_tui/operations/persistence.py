@@ -6,15 +6,15 @@ from pathlib import Path
 
 from reconcile_tui.chain.blocks import FILE_NAME
 from reconcile_tui.documents.text import plural
-from reconcile_tui.workspace import survival
-from reconcile_tui.workspace.config import workspace_config_file
-from reconcile_tui.workspace.draft import FileChange
+from reconcile_tui.workspace.config.layers import workspace_config_file
 from reconcile_tui.workspace.files import read_document
-from reconcile_tui.workspace.former import deleted_memos
-from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.git import survival
+from reconcile_tui.workspace.git.repository import Git
 from reconcile_tui.workspace.places import chain_folder
-from reconcile_tui.workspace.private import copy_of, private_repository
+from reconcile_tui.workspace.reading.former import deleted_memos
 from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.draft import FileChange
+from reconcile_tui.workspace.writing.private import copy_of, private_repository
 
 
 @dataclass(frozen=True, slots=True)

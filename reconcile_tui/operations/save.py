@@ -4,28 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reconcile_tui.documents.markdown import refuse_conflict_markers
-from reconcile_tui.documents.runbook_reading import read_runbook
+from reconcile_tui.documents.markdown.outline import refuse_conflict_markers
+from reconcile_tui.documents.runbook.reading import read_runbook
 from reconcile_tui.documents.secrets import MASK, find_secrets
 from reconcile_tui.documents.splice import Splice
 from reconcile_tui.documents.text import plural, visible
 from reconcile_tui.errors import ReconcileError, RefusedError
 from reconcile_tui.model import Source
 from reconcile_tui.operations.persistence import is_block, kept_paths, outdated_copies, unsaved_files
-from reconcile_tui.operations.preflight import preflight
+from reconcile_tui.operations.recording.preflight import preflight
 from reconcile_tui.operations.workers.closing import Closed, close
-from reconcile_tui.workspace import survival
-from reconcile_tui.workspace.commits import refuse_unless_ready
-from reconcile_tui.workspace.draft import Draft
 from reconcile_tui.workspace.files import read_document
-from reconcile_tui.workspace.former import index_private_memos
-from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.git import survival
+from reconcile_tui.workspace.git.commits import refuse_unless_ready
+from reconcile_tui.workspace.git.repository import Git
 from reconcile_tui.workspace.listing import expand_home, real
-from reconcile_tui.workspace.lives import unfinished
 from reconcile_tui.workspace.places import chain_folder
-from reconcile_tui.workspace.private import open_private, private_repository
-from reconcile_tui.workspace.transaction import PlannedCommit, locked, transact
+from reconcile_tui.workspace.reading.former import index_private_memos
 from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.draft import Draft
+from reconcile_tui.workspace.writing.lives import unfinished
+from reconcile_tui.workspace.writing.private import open_private, private_repository
+from reconcile_tui.workspace.writing.transaction import PlannedCommit, locked, transact
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reconcile_tui.documents.items import Item
-from reconcile_tui.documents.memo import items_by_id
-from reconcile_tui.documents.memo_edits import Edit, edit_items
+from reconcile_tui.documents.markdown.items import Item
+from reconcile_tui.documents.memo.edits import Edit, edit_items
+from reconcile_tui.documents.memo.reading import items_by_id
 from reconcile_tui.errors import UnsafeEditError
 from reconcile_tui.model import Line
-from reconcile_tui.workspace.draft import Draft
-from reconcile_tui.workspace.load import load
-from reconcile_tui.workspace.transaction import locked, transact
+from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.draft import Draft
+from reconcile_tui.workspace.writing.transaction import locked, transact
 
 
 @dataclass(frozen=True)

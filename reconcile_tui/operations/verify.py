@@ -11,13 +11,13 @@ from reconcile_tui.chain.verification import Problem, Survey
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import SHORT
 from reconcile_tui.operations.blocks import chain_folders, copied_chain
-from reconcile_tui.operations.record import Recorded, record
-from reconcile_tui.workspace.chain_history import Touch, blocks_ever_named, touches, uncommitted
-from reconcile_tui.workspace.draft import Draft
-from reconcile_tui.workspace.git import Git
-from reconcile_tui.workspace.private import private_repository
-from reconcile_tui.workspace.transaction import locked
+from reconcile_tui.operations.recording.record import Recorded, record
+from reconcile_tui.workspace.git.chain_history import Touch, blocks_ever_named, touches, uncommitted
+from reconcile_tui.workspace.git.repository import Git
 from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.draft import Draft
+from reconcile_tui.workspace.writing.private import private_repository
+from reconcile_tui.workspace.writing.transaction import locked
 
 _NO_HISTORY = "Without git history, the removal of a user's newest blocks shows only with --expect HASH."
 _SHALLOW = "This clone is shallow, so older removals of a user's newest blocks show only with --expect HASH."

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.documents.memo.reading import finding_id
 from reconcile_tui.model import FINDING_KINDS, VERDICTS, Decision, Finding, Line, Rule
 from reconcile_tui.operations.check import Report
-from reconcile_tui.operations.decisions import picked
+from reconcile_tui.operations.garbage_pass.decisions import picked
 from reconcile_tui.operations.garbage_pass.units import SkipError, matched
 
 Tier = Literal["finding", "doubtful", "behind", "picked"]

@@ -14,7 +14,7 @@ from reconcile_tui.tui.review import Review
 from reconcile_tui.tui.screens.main import MainScreen
 from reconcile_tui.tui.session import FirstOpinion, Session
 from reconcile_tui.tui.visit import Visit
-from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import Workspace
 
 _FETCHED = re.compile(r"\s*@font-face \{.*?\}|\s*<!-- Generated with .*?-->", re.DOTALL)

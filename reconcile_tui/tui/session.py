@@ -8,9 +8,9 @@ from reconcile_tui.judges.base import Ruling
 from reconcile_tui.model import Block, Decision, Progress
 from reconcile_tui.operations.blocks import read_blocks
 from reconcile_tui.operations.check import Check
-from reconcile_tui.operations.saved_pass import SavedPass
+from reconcile_tui.operations.garbage_pass.saved_pass import SavedPass
 from reconcile_tui.tui.review import Review
-from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import Workspace
 
 PATIENCE = 0.5  # seconds of judging, after which the review opens and the rest streams in

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from reconcile_tui.documents.globs import name_matches
-from reconcile_tui.workspace.git import Git, GitError, literal
+from reconcile_tui.workspace.git.repository import Git, GitError, literal
 from reconcile_tui.workspace.places import CHAIN
 
 MAX_FOLDERS = 5000  # searched for nested files, where there is no git to list them

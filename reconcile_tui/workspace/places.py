@@ -7,7 +7,7 @@ from platformdirs import PlatformDirs
 
 from reconcile_tui.documents.text import digest
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.git.repository import Git
 
 CHAIN = ".reconcile/chain"
 

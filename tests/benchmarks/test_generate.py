@@ -1,6 +1,6 @@
 from benchmarks.generate import MEMO, RUNBOOK, Size, generate
-from reconcile_tui.documents.memo import read_items
-from reconcile_tui.documents.runbook_reading import read_runbook
+from reconcile_tui.documents.memo.reading import read_items
+from reconcile_tui.documents.runbook.reading import read_runbook
 from tests.support import Repo
 
 SMALL = Size(lines=120, files=3, rules=40, commits=30)

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from reconcile_tui.chain import store
-from reconcile_tui.documents.memo import wording_key
+from reconcile_tui.documents.memo.reading import wording_key
 from reconcile_tui.operations.blocks import standing
 from reconcile_tui.workspace.places import cache_folder
 from tests.chain.support import (
@@ -115,6 +115,6 @@ def test_a_second_process_changes_nothing_but_time(repo, now, monkeypatch):
         earlier = [plant(repo.root, {"type": "signal", "signals": []}, *earlier)]
     alone = now()
     shutil.rmtree(cache_folder())
-    monkeypatch.setattr("reconcile_tui.workspace.second_process.has_second_core", lambda: True)
+    monkeypatch.setattr("reconcile_tui.workspace.cache.second_process.has_second_core", lambda: True)
     monkeypatch.setattr("reconcile_tui.chain.standing._FEWEST_READ_AHEAD", 1)
     assert now() == alone and alone.heads[0] == {"reviewer": {earlier[0].hash: 206}}

@@ -66,6 +66,6 @@ def test_ctrl_c_is_one_word_and_exit_130(game, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("reconcile_tui.workspace.git.Git.find", interrupt)
+    monkeypatch.setattr("reconcile_tui.workspace.git.repository.Git.find", interrupt)
     result = game.run("check")
     assert (result.code, result.err) == (130, "Interrupted.\n")

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from reconcile_tui.operations.garbage_pass.apply import apply_pass
-from reconcile_tui.operations.saved_pass import SavedPass
-from reconcile_tui.workspace.load import load
+from reconcile_tui.operations.garbage_pass.saved_pass import SavedPass
+from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import open_workspace
 
 STORED = Path(__file__).parent / "release-0.1"

@@ -1,6 +1,6 @@
 import pytest
 
-from reconcile_tui.documents.memo import items_by_id
+from reconcile_tui.documents.memo.reading import items_by_id
 from tests.support import MEMO, RUNBOOK, Repo
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from reconcile_tui.documents.runbook_reading import read_runbook
+from reconcile_tui.documents.runbook.reading import read_runbook
 from reconcile_tui.operations.demo import build_demo, is_sample, sample_folder
 from tests.support import Repo, run
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reconcile_tui.documents.memo import read_items
-from reconcile_tui.documents.runbook_reading import read_runbook
-from reconcile_tui.operations.record import edits_json, record
-from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.documents.memo.reading import read_items
+from reconcile_tui.documents.runbook.reading import read_runbook
+from reconcile_tui.operations.recording.record import edits_json, record
+from reconcile_tui.workspace.writing.draft import Draft
 from tests.chain.support import (
     DEPLOY,
     FILES,

@@ -7,7 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from reconcile_tui.workspace import settings
+from reconcile_tui.workspace.config import settings
 from tests.shop import BAD_STAMP, MEMO, RELEASED, decide, open_shop
 from tests.support import Repo, run
 

@@ -10,7 +10,7 @@ from textual.pilot import Pilot
 from reconcile_tui.judges.base import Ruling
 from reconcile_tui.model import Finding
 from reconcile_tui.operations.blocks import read_blocks
-from reconcile_tui.operations.saved_pass import SavedPass
+from reconcile_tui.operations.garbage_pass.saved_pass import SavedPass
 from reconcile_tui.tui.app import ReconcileApp
 from reconcile_tui.tui.screens.opening import OpeningScreen
 from reconcile_tui.workspace.workspace import open_workspace

@@ -50,7 +50,7 @@ def command(
     output: str,
 ) -> None:
     """List the findings, and exit 1 if there are any. Changes nothing."""
-    from reconcile_tui.workspace.lock import inside_our_commit
+    from reconcile_tui.workspace.writing.lock import inside_our_commit
 
     if staged and inside_our_commit():
         return

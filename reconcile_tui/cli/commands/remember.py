@@ -78,8 +78,8 @@ def command(
 
 def _workspace_and_run(worker: str | None) -> "tuple[Workspace, str | None]":
     """Inside `run`, wherever the worker has wandered, the workspace and its flags are those of `run`."""
-    from reconcile_tui.workspace.lives import read_life
     from reconcile_tui.workspace.workspace import open_workspace
+    from reconcile_tui.workspace.writing.lives import read_life
 
     run, flags = os.environ.get("RECONCILE_RUN", ""), given_flags()
     workspace = current_workspace(

@@ -28,7 +28,7 @@ from reconcile_tui.model import SIDES, Side
 
 if TYPE_CHECKING:
     from reconcile_tui.operations.garbage_pass.plan import Plan
-    from reconcile_tui.operations.resolve import Request
+    from reconcile_tui.operations.garbage_pass.resolve import Request
 
 
 @click.command("resolve")
@@ -70,8 +70,8 @@ def command(
     """
     from reconcile_tui.operations.check import check
     from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
+    from reconcile_tui.operations.garbage_pass.resolve import decisions_for
     from reconcile_tui.operations.garbage_pass.story import plan_json
-    from reconcile_tui.operations.resolve import decisions_for
 
     if push and no_commit:
         refuse_push_with("--no-commit")
@@ -103,8 +103,8 @@ def _requests(
     ids: tuple[str, ...], lost: Side | None, plan_file: str | None, wording: dict[str, Any]
 ) -> "list[Request]":
     from reconcile_tui.documents.text import decode
-    from reconcile_tui.operations.plan_file import read_plan
-    from reconcile_tui.operations.resolve import Request
+    from reconcile_tui.operations.garbage_pass.plan_file import read_plan
+    from reconcile_tui.operations.garbage_pass.resolve import Request
     from reconcile_tui.workspace.files import read_document
 
     if plan_file is None:

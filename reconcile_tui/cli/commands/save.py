@@ -40,8 +40,8 @@ def command(
     """
     from reconcile_tui.operations.save import save
     from reconcile_tui.operations.unrecorded import settle
-    from reconcile_tui.workspace.config_edits import name_source
-    from reconcile_tui.workspace.push import push_branch
+    from reconcile_tui.workspace.config.edits import name_source
+    from reconcile_tui.workspace.git.push import push_branch
 
     workspace, settled = current_workspace(), {"restored": 0, "dismissed": 0}
     for path, origin in source:

@@ -11,7 +11,7 @@ from reconcile_tui.documents.text import shorten
 from reconcile_tui.errors import ReconcileError
 
 if TYPE_CHECKING:
-    from reconcile_tui.operations.search import Hit
+    from reconcile_tui.operations.lookup.search import Hit
 
 _WELL = {"fresh": "green", "current": "green", "behind": None}
 _WIDTH = 240
@@ -41,7 +41,7 @@ def command(
     """
     from reconcile_tui.operations.blocks import read_blocks
     from reconcile_tui.operations.check import check
-    from reconcile_tui.operations.search import Searcher
+    from reconcile_tui.operations.lookup.search import Searcher
 
     asked = " ".join(query).strip()
     if not asked:

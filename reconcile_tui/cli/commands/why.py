@@ -21,7 +21,7 @@ def command(thing: tuple[str, ...], output: str) -> None:
     from reconcile_tui.cli.why_formats import mermaid, node_json, say_tree
     from reconcile_tui.operations.blocks import read_blocks
     from reconcile_tui.operations.check import check
-    from reconcile_tui.operations.why import why
+    from reconcile_tui.operations.lookup.why import why
 
     workspace = current_workspace()
     with progress_bar() as progress:

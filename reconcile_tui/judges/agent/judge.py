@@ -12,7 +12,7 @@ from reconcile_tui.judges.agent.prompt import INSTRUCTIONS, write_prompt
 from reconcile_tui.judges.agent.reply import Answer, Reply, read_reply
 from reconcile_tui.judges.base import Ruling, cause_of
 from reconcile_tui.model import Finding, Line, Rule
-from reconcile_tui.workspace.cache import read_cache, write_cache
+from reconcile_tui.workspace.cache.store import read_cache, write_cache
 
 _ATTEMPTS = 2
 _WAY_OUT = (

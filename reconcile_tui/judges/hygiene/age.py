@@ -6,7 +6,7 @@ from datetime import date
 from reconcile_tui.documents.stamps import version_key
 from reconcile_tui.documents.text import day_of, plural
 from reconcile_tui.model import Checked, Finding, Line, Runbook
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 
 def aged(

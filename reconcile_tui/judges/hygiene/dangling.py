@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from reconcile_tui.documents.paths import Mention
 from reconcile_tui.judges.hygiene.traits import Traits
 from reconcile_tui.model import Context, Finding, Line
-from reconcile_tui.workspace.contents import Contents
-from reconcile_tui.workspace.vanished import Gone, vanished
+from reconcile_tui.workspace.git.vanished import Gone, vanished
+from reconcile_tui.workspace.reading.contents import Contents
 
 # The line knows that the file is gone.
 _KNOWS = re.compile(

@@ -7,7 +7,7 @@ from functools import lru_cache
 from reconcile_tui.documents.secrets import MASK
 from reconcile_tui.judges.hygiene.traits import Traits
 from reconcile_tui.model import Finding, Line, Source
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 _FEWEST_WORDS = 2
 _SELF_CONTAINED_WORDS = 5  # a shorter line takes its meaning from its heading

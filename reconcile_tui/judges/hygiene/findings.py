@@ -9,7 +9,7 @@ from reconcile_tui.judges.hygiene.duplicates import duplicates
 from reconcile_tui.judges.hygiene.overflow import overflow
 from reconcile_tui.judges.hygiene.traits import Traits, read_traits
 from reconcile_tui.model import Checked, Finding, Line
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 
 def hygiene_findings(

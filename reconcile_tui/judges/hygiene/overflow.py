@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from reconcile_tui.documents.blocks import leaves
-from reconcile_tui.documents.markdown import front_matter
+from reconcile_tui.documents.markdown.blocks import leaves
+from reconcile_tui.documents.markdown.outline import front_matter
 from reconcile_tui.documents.text import with_lf
 from reconcile_tui.model import Finding, Line, LoadLimit
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from reconcile_tui.documents.paths import mentioned_paths
 from reconcile_tui.documents.text import digest
 from reconcile_tui.judges.hygiene.dumps import is_state_dump
-from reconcile_tui.judges.hygiene.sameness import gist
+from reconcile_tui.judges.sameness import gist
 from reconcile_tui.model import Source
-from reconcile_tui.workspace.cache import derived
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.cache.store import derived
+from reconcile_tui.workspace.reading.contents import Contents
 
 
 class TextTraits(NamedTuple):

@@ -6,14 +6,14 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, partial
 
-from reconcile_tui.documents.memo import rule_as_line, wording_key
-from reconcile_tui.documents.runbook_reading import is_yaml, read_parts, read_runbook
+from reconcile_tui.documents.memo.reading import rule_as_line, wording_key
+from reconcile_tui.documents.runbook.reading import is_yaml, read_parts, read_runbook
 from reconcile_tui.documents.stamps import same_version
 from reconcile_tui.documents.text import decode, digest
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.judges.hygiene.sameness import same_wording
+from reconcile_tui.judges.sameness import same_wording
 from reconcile_tui.model import Change, Finding, Line, Runbook
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 
 def versioning_findings(contents: Contents) -> Iterator[Finding]:

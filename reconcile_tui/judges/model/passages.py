@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reconcile_tui.documents.items import cells
+from reconcile_tui.documents.markdown.items import cells
 from reconcile_tui.judges.rules.claims import CODE_COMMENT, MOST_CHARACTERS, needs_approval, read_claims
 from reconcile_tui.model import Line, Rule
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from reconcile_tui.documents.text import digest
 from reconcile_tui.judges.model.store import Model, with_extra
-from reconcile_tui.workspace.cache import read_cache, write_cache
+from reconcile_tui.workspace.cache.store import read_cache, write_cache
 
 if TYPE_CHECKING:
     from reconcile_tui.judges.model.runtime import Encoder

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer, Truncation
 
 from reconcile_tui.judges.model.reader import Text
 from reconcile_tui.judges.model.store import GRAPH, MAX_TOKENS, TOKENIZER, Model
-from reconcile_tui.workspace.second_process import cores
+from reconcile_tui.workspace.cache.second_process import cores
 
 _BATCH_TOKENS = 160  # larger batches are no faster, and leave a core idle at the end
 _MAX_CHARACTERS = 16 * MAX_TOKENS  # what lies beyond would be tokenised only to be cut off

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from reconcile_tui.documents.items import LABEL, cells
+from reconcile_tui.documents.markdown.items import LABEL, cells
 from reconcile_tui.judges.rules import values
 from reconcile_tui.judges.rules.clauses import Clause, read_clauses
 from reconcile_tui.judges.rules.lazy import lazy

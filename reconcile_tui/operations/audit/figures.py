@@ -8,7 +8,7 @@ from statistics import median_low
 from reconcile_tui.chain.blocks import is_intact
 from reconcile_tui.chain.fields import Fields, part_of, parts_of, text_of
 from reconcile_tui.chain.reverts import reverted_blocks
-from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.documents.memo.reading import finding_id
 from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import day_of
 from reconcile_tui.judges.hygiene.overflow import overflow
@@ -29,10 +29,10 @@ from reconcile_tui.operations.audit.records import (
 from reconcile_tui.operations.blocks import read_blocks
 from reconcile_tui.operations.check import Report, check
 from reconcile_tui.operations.gate import is_private
-from reconcile_tui.operations.past import Past
+from reconcile_tui.operations.lookup.past import Past
 from reconcile_tui.operations.persistence import persistence
 from reconcile_tui.operations.verify import verify
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 from reconcile_tui.workspace.workspace import Workspace
 
 # The kinds that say a line should not be there. A bad stamp or mere age says nothing on the text.

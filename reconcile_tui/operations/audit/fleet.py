@@ -17,8 +17,8 @@ from reconcile_tui.errors import ReconcileError, from_os_error
 from reconcile_tui.model import Progress
 from reconcile_tui.operations.audit.figures import by_kind, by_side, by_user, figures_of, load_of
 from reconcile_tui.operations.audit.records import Audit, Audited, Figures, Totals
+from reconcile_tui.workspace.cache.second_process import cores
 from reconcile_tui.workspace.listing import expand_home, real
-from reconcile_tui.workspace.second_process import cores
 from reconcile_tui.workspace.workspace import open_workspace
 
 Outcome = Figures | str  # the figures, or why there are none

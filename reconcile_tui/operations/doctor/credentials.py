@@ -8,8 +8,8 @@ from reconcile_tui.documents.globs import matches
 from reconcile_tui.documents.secrets import find_secrets
 from reconcile_tui.documents.text import line_at
 from reconcile_tui.operations.doctor.risk import Command, Risk, Shell
-from reconcile_tui.workspace import survival
-from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.git import survival
+from reconcile_tui.workspace.git.repository import Git
 from reconcile_tui.workspace.listing import entries
 from reconcile_tui.workspace.workspace import Workspace
 

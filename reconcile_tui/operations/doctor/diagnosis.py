@@ -13,9 +13,9 @@ from reconcile_tui.operations.doctor.risk import Risk, RiskKind, Shell
 from reconcile_tui.operations.doctor.storage import storage_risks
 from reconcile_tui.operations.doctor.tools import missing_tools
 from reconcile_tui.operations.unrecorded import unrecorded
-from reconcile_tui.workspace import survival
-from reconcile_tui.workspace.private import private_repository
+from reconcile_tui.workspace.git import survival
 from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.private import private_repository
 
 
 def doctor(workspace: Workspace, *, fetch: bool = False, against: Path | str | None = None) -> list[Risk]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from reconcile_tui.documents.runbook_reading import declared_version
+from reconcile_tui.documents.runbook.reading import declared_version
 from reconcile_tui.documents.text import Document, content_version, with_lf
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.operations.doctor.risk import Command, Risk, Shell
-from reconcile_tui.workspace import survival
 from reconcile_tui.workspace.files import read_document
-from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.git import survival
+from reconcile_tui.workspace.git.repository import Git
 from reconcile_tui.workspace.workspace import Workspace
 
 

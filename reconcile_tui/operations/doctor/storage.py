@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from reconcile_tui.documents.secrets import find_secrets
 from reconcile_tui.operations.doctor.risk import Command, Risk, RiskKind, Shell
 from reconcile_tui.operations.persistence import is_block, kept_paths, outdated_copies, unsaved_files
-from reconcile_tui.workspace import survival
 from reconcile_tui.workspace.files import read_document
-from reconcile_tui.workspace.git import Git
-from reconcile_tui.workspace.lives import unfinished
+from reconcile_tui.workspace.git import survival
+from reconcile_tui.workspace.git.repository import Git
 from reconcile_tui.workspace.places import CHAIN, chain_folder
-from reconcile_tui.workspace.private import private_repository
 from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.lives import unfinished
+from reconcile_tui.workspace.writing.private import private_repository
 
 _STATES = {
     "new": "It has never been committed.",

@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from reconcile_tui.documents.appending import colours
-from reconcile_tui.documents.memo import items_by_id
+from reconcile_tui.documents.memo.appending import colours
+from reconcile_tui.documents.memo.reading import items_by_id
 from reconcile_tui.documents.paths import mentioned_paths
-from reconcile_tui.documents.runbook_reading import read_runbook
+from reconcile_tui.documents.runbook.reading import read_runbook
 from reconcile_tui.documents.secrets import find_secrets, mask
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Context
 from reconcile_tui.operations.doctor.credentials import has_source, holds_secrets, name_source
 from reconcile_tui.operations.doctor.risk import Command, Risk, Shell
 from reconcile_tui.workspace.files import read_document
-from reconcile_tui.workspace.git import Git
+from reconcile_tui.workspace.git.repository import Git
+from reconcile_tui.workspace.git.vanished import vanished
 from reconcile_tui.workspace.listing import NEVER_ENTERED, ignored, is_file, is_folder, real
-from reconcile_tui.workspace.vanished import vanished
 from reconcile_tui.workspace.workspace import Workspace
 
 _SHELL = (".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd")

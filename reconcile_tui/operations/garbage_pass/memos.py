@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from reconcile_tui.documents.items import Item
 from reconcile_tui.documents.lines import line_end, line_start
-from reconcile_tui.documents.memo import items_by_id
-from reconcile_tui.documents.memo_edits import Edit, edit_items
-from reconcile_tui.documents.retirement import family
+from reconcile_tui.documents.markdown.items import Item
+from reconcile_tui.documents.memo.edits import Edit, edit_items
+from reconcile_tui.documents.memo.reading import items_by_id
+from reconcile_tui.documents.memo.retirement import family
 from reconcile_tui.documents.secrets import MASK, find_secrets, mask
 from reconcile_tui.documents.splice import Splice
 from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import UnsafeEditError
 from reconcile_tui.operations.garbage_pass.stamps import Restamper
 from reconcile_tui.operations.garbage_pass.units import SkipError, Unit
-from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.workspace.writing.draft import Draft
 
 
 def edit_memo(draft: Draft, path: str, units: Sequence[Unit], restamper: Restamper) -> Iterator[str]:

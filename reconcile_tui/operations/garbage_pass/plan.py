@@ -14,8 +14,8 @@ from reconcile_tui.operations.garbage_pass.runbooks import edit_runbook
 from reconcile_tui.operations.garbage_pass.stamps import Restamper
 from reconcile_tui.operations.garbage_pass.topics import Topics, citations
 from reconcile_tui.operations.garbage_pass.units import SkipError, Unit, matched
-from reconcile_tui.workspace.contents import Contents
-from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.workspace.reading.contents import Contents
+from reconcile_tui.workspace.writing.draft import Draft
 
 
 class Skipped(NamedTuple):

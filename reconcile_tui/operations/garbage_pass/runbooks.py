@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from datetime import date
 
-from reconcile_tui.documents.changelog import new_entry_id
-from reconcile_tui.documents.rule_pairs import wording
-from reconcile_tui.documents.runbook_edits import add_rule, amend_rule, bump, remove_rule
-from reconcile_tui.documents.runbook_reading import read_runbook
+from reconcile_tui.documents.runbook.changelog import new_entry_id
+from reconcile_tui.documents.runbook.edits import add_rule, amend_rule, bump, remove_rule
+from reconcile_tui.documents.runbook.pairs import wording
+from reconcile_tui.documents.runbook.reading import read_runbook
+from reconcile_tui.documents.runbook.versions import next_version
 from reconcile_tui.documents.text import normalise
-from reconcile_tui.documents.versions import next_version
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Change, ChangeKind, Patch, Rule, Runbook
 from reconcile_tui.operations.garbage_pass.units import SkipError, Unit
-from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.workspace.writing.draft import Draft
 
 
 def edit_runbook(

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from reconcile_tui.documents.items import Item
-from reconcile_tui.documents.rule_pairs import wording
+from reconcile_tui.documents.markdown.items import Item
+from reconcile_tui.documents.runbook.pairs import wording
 from reconcile_tui.model import Runbook, Stamp
 from reconcile_tui.operations.garbage_pass.units import Unit
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 
 class Restamper:

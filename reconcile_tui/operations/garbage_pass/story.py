@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from reconcile_tui.documents.memo import keep_key, wording_key
+from reconcile_tui.documents.memo.reading import keep_key, wording_key
 from reconcile_tui.documents.text import plural
 from reconcile_tui.model import SIDES, Side
 from reconcile_tui.operations.garbage_pass.plan import Plan
 from reconcile_tui.operations.garbage_pass.units import Unit
-from reconcile_tui.operations.record import edits_json
+from reconcile_tui.operations.recording.record import edits_json
 
 OUTCOMES: dict[Side, str] = {
     "memo": "memo lost",

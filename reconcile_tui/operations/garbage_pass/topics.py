@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from urllib.parse import unquote
 
-from reconcile_tui.documents.markdown import front_matter
-from reconcile_tui.documents.memo import items_by_id, read_items
-from reconcile_tui.documents.memo_edits import Edit, edit_items
-from reconcile_tui.documents.retirement import family
+from reconcile_tui.documents.markdown.outline import front_matter
+from reconcile_tui.documents.memo.edits import Edit, edit_items
+from reconcile_tui.documents.memo.reading import items_by_id, read_items
+from reconcile_tui.documents.memo.retirement import family
 from reconcile_tui.documents.text import plural
 from reconcile_tui.errors import UnsafeEditError
 from reconcile_tui.model import Line
 from reconcile_tui.operations.garbage_pass.units import SkipError, Unit
-from reconcile_tui.workspace.contents import Contents
-from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.workspace.reading.contents import Contents
+from reconcile_tui.workspace.writing.draft import Draft
 
 _LINK = re.compile(r"\**\[[^\]]+\]\(<?([^()<>#]+\.md)>?\)\**", re.IGNORECASE)
 _DESCRIBED = re.compile(r"^description[ \t]*:", re.IGNORECASE | re.MULTILINE)

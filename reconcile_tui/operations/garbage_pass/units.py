@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from reconcile_tui.documents.rule_pairs import wording
+from reconcile_tui.documents.runbook.pairs import wording
 from reconcile_tui.documents.text import normalise
 from reconcile_tui.model import Decision, Line, Patch, Rule
-from reconcile_tui.workspace.contents import Contents
+from reconcile_tui.workspace.reading.contents import Contents
 
 
 @dataclass(eq=False)

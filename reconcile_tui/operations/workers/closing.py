@@ -10,8 +10,8 @@ from reconcile_tui.chain.blocks import BlockError
 from reconcile_tui.chain.fields import part_of, parts_of, text_of
 from reconcile_tui.chain.order import in_order
 from reconcile_tui.chain.store import block_files, read_block
-from reconcile_tui.documents.items import Item
-from reconcile_tui.documents.memo import read_items, wording_key
+from reconcile_tui.documents.markdown.items import Item
+from reconcile_tui.documents.memo.reading import read_items, wording_key
 from reconcile_tui.documents.secrets import known_by_context, mask
 from reconcile_tui.documents.stamps import format_stamp
 from reconcile_tui.documents.text import plural
@@ -19,13 +19,13 @@ from reconcile_tui.errors import ReconcileError
 from reconcile_tui.judges.hygiene.dumps import is_state_dump
 from reconcile_tui.model import Block, Source
 from reconcile_tui.operations.blocks import chain_folders
-from reconcile_tui.operations.preflight import preflight
-from reconcile_tui.operations.record import record
-from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.operations.recording.preflight import preflight
+from reconcile_tui.operations.recording.record import record
 from reconcile_tui.workspace.files import read_document
-from reconcile_tui.workspace.lives import Life, close_life, wipe
-from reconcile_tui.workspace.transaction import locked
 from reconcile_tui.workspace.workspace import Workspace, open_workspace
+from reconcile_tui.workspace.writing.draft import Draft
+from reconcile_tui.workspace.writing.lives import Life, close_life, wipe
+from reconcile_tui.workspace.writing.transaction import locked
 
 _CLOCK_SLACK = 2  # seconds; some file systems round times down
 

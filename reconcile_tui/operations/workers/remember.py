@@ -9,27 +9,27 @@ from difflib import get_close_matches
 from typing import Any
 
 from reconcile_tui.chain.endings import ending_of, why_ended
-from reconcile_tui.documents.appending import append_line, colours
-from reconcile_tui.documents.markdown import refuse_conflict_markers
-from reconcile_tui.documents.memo import wording_key
+from reconcile_tui.documents.markdown.outline import refuse_conflict_markers
+from reconcile_tui.documents.memo.appending import append_line, colours
+from reconcile_tui.documents.memo.reading import wording_key
 from reconcile_tui.documents.secrets import find_secrets
 from reconcile_tui.documents.stamps import format_stamp, split_wording
 from reconcile_tui.documents.text import Document, line_at, shorten, visible
 from reconcile_tui.errors import ReconcileError, RefusedError
 from reconcile_tui.judges.hygiene.dumps import is_state_dump
 from reconcile_tui.judges.hygiene.overflow import unloaded
-from reconcile_tui.judges.hygiene.sameness import same_wording
 from reconcile_tui.judges.rules.judge import RulesJudge
+from reconcile_tui.judges.sameness import same_wording
 from reconcile_tui.model import Context, Line, Runbook, Source, Stamp
 from reconcile_tui.operations.blocks import standing
-from reconcile_tui.operations.record import Recorded, edits_json, record
-from reconcile_tui.workspace.draft import Draft
+from reconcile_tui.operations.recording.record import Recorded, edits_json, record
+from reconcile_tui.workspace.discovery.scopes import binds
 from reconcile_tui.workspace.files import read_document
 from reconcile_tui.workspace.listing import expand_home, ignored, real
-from reconcile_tui.workspace.readings import declared_runbook, notes_in
-from reconcile_tui.workspace.scopes import binds
-from reconcile_tui.workspace.transaction import with_retries
+from reconcile_tui.workspace.reading.parsing import declared_runbook, notes_in
 from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.draft import Draft
+from reconcile_tui.workspace.writing.transaction import with_retries
 
 LONGEST = 500
 _MOST_ROWS = 5

@@ -13,8 +13,8 @@ from reconcile_tui.operations.save import keep_private_copies
 from reconcile_tui.operations.workers.closing import Closed, close, line_key, memo_items
 from reconcile_tui.operations.workers.handoff import Packet
 from reconcile_tui.operations.workers.process import Relay
-from reconcile_tui.workspace.lives import Life, close_life, living, wipe, write_life
 from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.lives import Life, close_life, living, wipe, write_life
 
 _KILLED = 128  # plus the signal's number, as shells report it
 

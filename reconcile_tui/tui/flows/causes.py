@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from reconcile_tui.documents.text import plural
 from reconcile_tui.model import Finding, Side
-from reconcile_tui.operations.decisions import choices, decide
+from reconcile_tui.operations.garbage_pass.decisions import choices, decide
 from reconcile_tui.tui.actions import Offer, key_of, off
 from reconcile_tui.tui.flows.deciding import NO_CASE
 from reconcile_tui.tui.pages.changes import changes_rows

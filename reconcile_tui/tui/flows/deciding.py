@@ -7,7 +7,12 @@ from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import plural, shorten
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.model import Finding, Side
-from reconcile_tui.operations.decisions import choices, decide, promotion_target, suggested_rule_text
+from reconcile_tui.operations.garbage_pass.decisions import (
+    choices,
+    decide,
+    promotion_target,
+    suggested_rule_text,
+)
 from reconcile_tui.operations.garbage_pass.plan import plan_pass
 from reconcile_tui.tui.actions import Offer, key_of, off
 from reconcile_tui.tui.pages.evidence import decision_rows

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from reconcile_tui.documents.text import normalise, shorten
 from reconcile_tui.judges.retrieval import Index
 from reconcile_tui.model import Rule
-from reconcile_tui.operations.search import Hit, Searcher
-from reconcile_tui.operations.why import why
+from reconcile_tui.operations.lookup.search import Hit, Searcher
+from reconcile_tui.operations.lookup.why import why
 from reconcile_tui.tui.actions import Offer, key_of, off
 from reconcile_tui.tui.pages.lookup import hit_detail, hit_row, tree_rows
 from reconcile_tui.tui.pages.words import unwrapped

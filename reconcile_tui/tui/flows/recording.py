@@ -20,7 +20,7 @@ from reconcile_tui.tui.screens.dialog import Dialog
 from reconcile_tui.tui.screens.pending import PendingDialog, Prepared
 from reconcile_tui.tui.screens.pushing import PushDialog
 from reconcile_tui.tui.typeset import Draw, Text, prose
-from reconcile_tui.workspace.push import push_branch
+from reconcile_tui.workspace.git.push import push_branch
 
 if TYPE_CHECKING:
     from reconcile_tui.tui.screens.main import MainScreen

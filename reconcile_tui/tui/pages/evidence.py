@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reconcile_tui.documents.stamps import format_stamp
 from reconcile_tui.documents.text import plural, shorten
 from reconcile_tui.model import VERDICTS, Change, Decision, Finding, Line, Rule, Side
-from reconcile_tui.operations.decisions import choices
+from reconcile_tui.operations.garbage_pass.decisions import choices
 from reconcile_tui.tui.actions import SIDE_ACTIONS, key_of
 from reconcile_tui.tui.pages.changes import changes_rows
 from reconcile_tui.tui.pages.words import badge, marked, outcome, unwrapped, word_diff

@@ -1,7 +1,7 @@
 """Search hits, and the tree that `why` gives."""
 
-from reconcile_tui.operations.provenance import Node
-from reconcile_tui.operations.search import Hit
+from reconcile_tui.operations.lookup.provenance import Node
+from reconcile_tui.operations.lookup.search import Hit
 from reconcile_tui.tui.pages.words import badge
 from reconcile_tui.tui.typeset import Text, fit, prose, spread, wrap
 

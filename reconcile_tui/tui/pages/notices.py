@@ -3,7 +3,7 @@
 from reconcile_tui.errors import ReconcileError
 from reconcile_tui.tui.actions import key_of
 from reconcile_tui.tui.typeset import BLANK, Draw, Text, bullets, prose, section, sentence
-from reconcile_tui.workspace.discovery import Found
+from reconcile_tui.workspace.discovery.search import Found
 
 _MOST_SKIPPED = 5
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable
 
-from reconcile_tui.documents.memo import rule_as_line
+from reconcile_tui.documents.memo.reading import rule_as_line
 from reconcile_tui.documents.text import plural
 from reconcile_tui.model import Change, Rule
-from reconcile_tui.operations.search import rule_name
+from reconcile_tui.operations.lookup.search import rule_name
 from reconcile_tui.tui.pages.changes import change_rows, change_title
 from reconcile_tui.tui.pages.evidence import Evidence
 from reconcile_tui.tui.pages.words import outcome

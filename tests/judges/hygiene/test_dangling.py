@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from reconcile_tui.judges.hygiene.findings import hygiene_findings
-from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import open_workspace
 
 CODE = "".join(f"line {n}\n" for n in range(20))

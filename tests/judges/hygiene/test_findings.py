@@ -4,7 +4,7 @@ import pytest
 
 from reconcile_tui.judges.hygiene.findings import hygiene_findings
 from reconcile_tui.model import Checked
-from reconcile_tui.workspace.load import load
+from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import open_workspace
 
 NOTE = "The staging cache must be flushed after each deploy."

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reconcile_tui.documents.memo import finding_id
+from reconcile_tui.documents.memo.reading import finding_id
 from reconcile_tui.operations.check import check
 from reconcile_tui.operations.garbage_pass.apply import apply_pass, preview_pass
-from reconcile_tui.operations.resolve import Request, decisions_for
+from reconcile_tui.operations.garbage_pass.resolve import Request, decisions_for
 from reconcile_tui.workspace.workspace import open_workspace
 from tests.support import MEMO, RUNBOOK, Repo
 

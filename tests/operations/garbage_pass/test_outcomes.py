@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from reconcile_tui.documents.runbook_reading import read_runbook
+from reconcile_tui.documents.runbook.reading import read_runbook
 from tests.support import MEMO, RUNBOOK, Repo
 
 DEPLOY = "- Deploy from the main branch. [rb 1.0.0 #branch]\n"

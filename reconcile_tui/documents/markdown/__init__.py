@@ -1,0 +1,1 @@
+"""Markdown as blocks, items and sections, for memos and runbooks alike."""

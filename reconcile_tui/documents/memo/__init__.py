@@ -1,0 +1,1 @@
+"""A memo's lines: their ids, and edits to them."""

@@ -1,0 +1,69 @@
+"""A memo's items, and the ids that name them."""
+
+from collections import Counter
+from functools import lru_cache
+
+from reconcile_tui.documents.markdown.entries import delimited_entries, is_delimited, with_entries
+from reconcile_tui.documents.markdown.items import Item
+from reconcile_tui.documents.markdown.outline import read_outline
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.text import digest, normalise
+from reconcile_tui.model import Context, Finding, Kind, Line, Rule
+
+
+def read_items(path: str, text: str) -> list[Item]:
+    if is_delimited(text):
+        return delimited_entries(text)
+    return with_entries(text, read_outline(path, text))
+
+
+def identify(path: str, items: list[Item]) -> list[tuple[str, int]]:
+    """Each item's id, and how many twins share its context and text."""
+    keys = [(_context_key(item.context), normalise(item.text)) for item in items]
+    totals = Counter(keys)
+    order: Counter[tuple[str, str]] = Counter()
+    found = []
+    for key in keys:
+        found.append((digest(path, *key, str(order[key]), length=12), totals[key]))
+        order[key] += 1
+    return found
+
+
+def items_by_id(path: str, text: str) -> dict[str, Item]:
+    items = read_items(path, text)
+    return {line_id: item for (line_id, _), item in zip(identify(path, items), items, strict=True)}
+
+
+def wording_key(text: str) -> str:
+    return digest(normalise(text), length=16)
+
+
+def finding_id(finding: Finding) -> str:
+    return digest(finding.line.id, finding.kind)
+
+
+def keep_key(line_key: str, kind: Kind, rule_text: str | None) -> str:
+    """A keep holds for as long as this stays the same."""
+    return digest(line_key, kind, normalise(rule_text or ""), length=16)
+
+
+def rule_as_line(rule: Rule) -> Line:
+    """The line of a finding that is about a rule alone."""
+    place = rule.path, rule.line, rule.end_line
+    line_id = digest(rule.path, "rule", rule.id, length=12)
+    return Line(line_id, *place, rule.text, rule.context, rule.shape, wording_key(rule.text), in_runbook=True)
+
+
+@lru_cache(maxsize=4096)
+def _context_key(context: Context) -> str:
+    return "\n".join(map(normalise, (*context.headings, context.lead_in, *context.parents)))
+
+
+@lru_cache(maxsize=4096)
+def masked_context(context: Context, known: tuple[str, ...] = ()) -> Context:
+    return Context(
+        tuple(mask(heading, known) for heading in context.headings),
+        mask(context.lead_in, known),
+        tuple(mask(parent, known) for parent in context.parents),
+        tuple(map(mask, context.columns)),
+    )

@@ -1,0 +1,1 @@
+"""A runbook's rules, version and changelog. `reading` and `edits` take either format."""

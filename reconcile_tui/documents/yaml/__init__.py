@@ -1,0 +1,1 @@
+"""YAML that is edited in place, for runbooks, plans and the config."""

@@ -1,0 +1,153 @@
+"""What a reviewer can decide about a finding, worded for that finding, and the Decision that results."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reconcile_tui.documents.memo.reading import finding_id, rule_as_line
+from reconcile_tui.documents.secrets import find_secrets, mask
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import VERDICTS, Decision, Finding, Line, Rule, Runbook, Side
+from reconcile_tui.operations.check import Report
+from reconcile_tui.workspace.reading.contents import Contents
+
+SIDE_NAMES: dict[Side, str] = {
+    "memo": "runbook wins",
+    "runbook": "memo wins",
+    "both": "both lose",
+    "none": "neither loses",
+}
+_KEEPS = {"stale": "still true", "behind": "still true", "aged": "still true", "contradicting": "no conflict"}
+
+
+class Choice(NamedTuple):
+    label: str  # a word or two, for the key
+    effect: str  # what it will do; or, if it is off, why
+    available: bool = True
+
+
+def choices(finding: Finding, contents: Contents) -> dict[Side, Choice]:
+    if finding.line.in_runbook:
+        off = Choice("", "This finding is about a rule; no memo line is involved.", available=False)
+        edit = Choice("edit the rule", "Reword the rule, or remove it.") if finding.rule else off
+        return {"memo": off, "runbook": edit, "both": off, "none": Choice("keep", "Leave it as it is.")}
+    restamp = " and move its stamp forward" if finding.line.stamped else ""
+    keep = Choice(
+        _KEEPS.get(finding.kind, "keep"),
+        f"Keep the line{restamp}. It stays quiet until it or its rule changes.",
+    )
+    label = SIDE_NAMES["memo"] if finding.kind == "contradicting" else "retire"
+    retire = Choice(label, "Retire the line. The runbook stays as it is.")
+    both = Choice(SIDE_NAMES["both"], "Retire the line, and reword or remove the rule.")
+    if not finding.rule:
+        promote = Choice("promote", "Add the line to the runbook as a rule, and retire it from the memo.")
+        both = Choice(both.label, "No rule is involved, so only the line can lose.", available=False)
+    elif not contents.has_rule(finding.rule):
+        promote = Choice("restore the rule", "Bring the removed rule back, and retire the line.")
+        both = Choice(both.label, "The rule is already gone, so only the line can lose.", available=False)
+    else:
+        label = "use the memo's wording" if finding.kind == "absorbed" else SIDE_NAMES["runbook"]
+        promote = Choice(label, "Amend the rule in your wording, and retire the line.")
+    if contents.source(finding.line).report_only:
+        why = "Its agent regenerates this memo, so the line cannot be edited."
+        retire, both = (Choice(choice.label, why, available=False) for choice in (retire, both))
+        promote = Choice(
+            promote.label, "Put it in the runbook. Its agent regenerates the memo, so that stays."
+        )
+    return {"memo": retire, "runbook": promote, "both": both, "none": keep}
+
+
+def decide(
+    report: Report,
+    finding: Finding,
+    lost: Side,
+    *,
+    text: str | None = None,
+    rule_text: str | None = None,
+    reason: str = "",
+) -> Decision:
+    """Without `text` a line that lost is retired. Without `rule_text` a rule that lost with it is removed."""
+    contents, line, rule = report.contents, finding.line, finding.rule
+    _refuse_unfit(finding, contents, lost, text, rule_text)
+    home = rule.path if rule else promotion_target(contents, line).path if lost == "runbook" else None
+    # Keeping a line over some other finding says nothing on its verdict, so its stamp must not move.
+    unshown = finding.kind not in (*VERDICTS, "behind", "fresh") and any(
+        other.line.id == line.id for other in report.findings if other.kind in VERDICTS
+    )
+    return Decision(
+        finding=finding_id(finding),
+        kind=finding.kind,
+        lost=lost,
+        path=line.path,
+        line=line.id,
+        line_text=line.text,
+        twins=line.twins,
+        in_runbook=line.in_runbook,
+        rule=rule.id if rule else None,
+        rule_path=home,
+        rule_was=rule.text if rule else None,
+        rule_gone=bool(rule and not contents.has_rule(rule)),
+        text=text,
+        rule_text=rule_text,
+        reason=mask(reason.strip()),
+        judge=finding.judge,
+        evidence=finding.reason,
+        seen=() if unshown else contents.stamps_now,
+    )
+
+
+def _refuse_unfit(
+    finding: Finding, contents: Contents, lost: Side, text: str | None, rule_text: str | None
+) -> None:
+    line = finding.line
+
+    def refuse(problem: str, fix: str) -> None:
+        raise ReconcileError(problem, fix, path=line.path, line=line.line)
+
+    if not (choice := choices(finding, contents)[lost]).available:
+        refuse(choice.effect, "Choose another outcome.")
+    for wording in (text, rule_text):
+        if wording is not None and not wording.strip():
+            refuse("the new wording is empty.", "Give some text, or leave the option out.")
+        if secrets := find_secrets(wording or ""):
+            refuse(
+                f"the new wording holds a credential ({secrets[0].kind}).", "Say where it is kept instead."
+            )
+        if "\0" in (wording or ""):
+            refuse("the new wording holds a NUL character.", "Remove it.")
+    if text is not None and (lost not in ("memo", "runbook") or not _editable(line, contents)):
+        refuse("this outcome does not rewrite the line.", "Leave out --text, or use --lost memo.")
+    if rule_text is not None and lost not in ("runbook", "both"):
+        refuse("this outcome leaves the runbook as it is.", "Leave out --rule-text, or use --lost runbook.")
+    if rule_text is None and lost == "runbook" and not line.in_runbook:
+        refuse("the runbook loses, so its rule needs wording.", "Give it with --rule-text.")
+
+
+def _editable(line: Line, contents: Contents) -> bool:
+    return not line.in_runbook and not contents.source(line).report_only
+
+
+def suggested_rule_text(finding: Finding, contents: Contents) -> str:
+    """Where the reviewer's wording of the rule starts from, when the memo wins."""
+    if finding.rule and not contents.has_rule(finding.rule):
+        return finding.rule.text
+    return finding.line.text
+
+
+def promotion_target(contents: Contents, line: Line) -> Runbook:
+    """The first runbook that binds the line, and a shared one if there is one."""
+    paths = contents.bindings.get(line.id) or [runbook.path for runbook in contents.runbooks]
+    return contents.runbook(min(paths, key=lambda path: contents.workspace.sources[path].private))
+
+
+def same_cause(finding: Finding, findings: Iterable[Finding]) -> list[Finding]:
+    """The findings that one decision can settle together, this one included."""
+    if not finding.cause:
+        return [finding]
+    return [other for other in findings if other.cause == finding.cause]
+
+
+def picked(line: Line | None, rule: Rule | None = None) -> Finding:
+    """A finding for what no judge flagged: a line, a line set against a rule, or a rule alone."""
+    subject = line or (rule and rule_as_line(rule))
+    assert subject
+    return Finding("fresh", subject, "Picked by the reviewer.", rule=rule, judge="reviewer")

@@ -1,0 +1,1 @@
+"""Search, and the story of a line, a rule or a file."""

@@ -1,0 +1,278 @@
+"""The nodes that `why` shows. Their text is data: escape it to show it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from posixpath import normpath
+
+from reconcile_tui.chain.blocks import is_intact
+from reconcile_tui.documents.memo.reading import finding_id, rule_as_line, wording_key
+from reconcile_tui.documents.paths import mentioned_paths
+from reconcile_tui.documents.text import plural
+from reconcile_tui.model import Change, Finding, Line, Rule
+from reconcile_tui.operations.check import Report
+from reconcile_tui.operations.garbage_pass.story import OUTCOMES
+from reconcile_tui.operations.lookup.past import Event, Past
+from reconcile_tui.operations.lookup.search import rule_name, whereabouts
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    label: str
+    detail: str = ""
+    children: tuple["Node", ...] = ()
+    # line, retired, rule, file, change, decision, edit, finding, match, fact, or a group of the others
+    kind: str = "fact"
+    id: str | None = None  # what `why` takes, to show this node in its turn
+
+
+def group(label: str, nodes: Iterable[Node]) -> tuple[Node, ...]:
+    """Nothing, where there are no nodes."""
+    children = tuple(nodes)
+    return (Node(label, "", children, "group"),) if children else ()
+
+
+class Provenance:
+    def __init__(self, report: Report, past: Past) -> None:
+        self._report = report
+        self._contents = report.contents
+        self._past = past
+
+    def line(self, line: Line) -> Node:
+        if line.in_runbook:
+            rules = (rule for rule in self._contents.rules if rule_as_line(rule).id == line.id)
+            name = next((rule.id for rule in rules), None)
+            if name is not None:
+                return self.rule(line.path, name)
+        story = self._past.story(line.text)
+        children = (
+            *_written(line),
+            *_return(story),
+            *group("Findings", self._findings(line)),
+            *group("Leans on", (self._rule_node(*key, line.unseen) for key in self._leanings[line.id])),
+            *group("Names", map(self._file_node, _paths(line.text))),
+            *group("History", map(_event_node, story)),
+        )
+        return replace(self._line_node(line), children=children)
+
+    def wording(self, event: Event) -> Node:
+        """A line as it read before `event`."""
+        text = event.before or ""
+        living = self._past.living(text, event.after)
+        if living and wording_key(living[0].text) == wording_key(text):
+            return self.line(living[0])
+        story = self._past.story(text)
+        heirs = {wording_key(one.after) for one in story if one.before and one.after}
+        today = [line for line in self._contents.lines if wording_key(line.text) in heirs]
+        returns = [one for one in _returns(story) if one.after and wording_key(one.after) not in heirs]
+        if living and event.kind == "duplicate":
+            answer = Node("It lives on in its twin", children=tuple(map(self._line_node, living)))
+        elif living:
+            answer = Node("It came back, in other words", children=tuple(map(self._line_node, living)))
+        elif returns:
+            answer = Node(f"It came back {plural(len(returns), 'time')}, and is gone again")
+        else:
+            answer = Node("It has not come back")
+        against = dict.fromkeys(one.rule for one in story if one.rule)
+        rules = dict.fromkeys((e.path, e.name) for e in self._past.decided if e.side == "rule")
+        children = (
+            answer,
+            *group("Reads today", (self._line_node(line) for line in today if line not in living)),
+            *group("Leaned on", (self._rule_node(*key) for key in rules if key[1] in against)),
+            *group("Names", map(self._file_node, _paths(text))),
+            *group("History", map(_event_node, story)),
+        )
+        return Node(
+            f"{event.path} {event.action} {whereabouts(event)}", text, children, "retired", event.ended_id
+        )
+
+    def rule(self, path: str, name: str) -> Node:
+        runbook, rule = self._contents.runbook(path), self._contents.rules_by_id.get((path, name))
+        leaning = (line for line in self._contents.lines if (path, name) in self._leanings[line.id])
+        decided = self._past.decided
+        own = [
+            e
+            for e in decided
+            if e.side == "rule" and e.path == path and runbook.aliases.get(e.name, e.name) == name
+        ]
+        lines = {(e.block and e.block.hash, e.finding): e for e in decided if e.side == "line"}
+        decisions = []
+        for event in own:
+            other = lines.get((event.block and event.block.hash, event.finding))
+            about = [Node(f"Line {other.action}", other.before or other.after or "")] if other else []
+            node = _event_node(event)
+            decisions.append(replace(node, children=(*about, *node.children)))
+        children = (
+            *group("Findings", self._findings(rule_as_line(rule)) if rule else ()),
+            *group("Changes", (_change_node(change) for change in runbook.changes if change.rule == name)),
+            *group("Lines that lean on it", map(self._line_node, leaning)),
+            *group("Names", map(self._file_node, _paths(rule.text if rule else ""))),
+            *group("Decisions", decisions),
+        )
+        return replace(self._rule_node(path, name), children=children)
+
+    def entry(self, changes: Sequence[Change]) -> Node:
+        """A changelog entry, or a commit, which may have changed several rules."""
+        first = changes[0]
+        hit = (f.line for f in self._report.findings if f.change in changes and not f.line.in_runbook)
+        children = (
+            *group("Rules", (self._rule_node(c.path, c.rule, [c]) for c in changes if c.rule)),
+            *group("Lines that it affects", map(self._line_node, hit)),
+        )
+        return Node(f"{first.path} {_when(first)}", first.note, children, "change", first.id)
+
+    def file(self, path: str) -> Node | None:
+        """None if it is no runbook or memo, and nothing names it."""
+        contents = self._contents
+        source = contents.workspace.sources.get(path)
+        retired = [e for e in self._past.retired if e.path == path or path in _paths(e.before or "")]
+        named = (
+            *(self._line_node(line) for line in contents.lines if path in _paths(line.text)),
+            *(self._rule_node(rule.path, rule.id) for rule in contents.rules if path in _paths(rule.text)),
+        )
+        if not (source or named or retired):
+            return None
+        own = [line for line in contents.lines if line.path == path]
+        verdicts = Counter(map(self._verdict, own))
+        facts = (
+            [f"{plural(len(own), 'line')}: " + ", ".join(f"{n} {v}" for v, n in verdicts.items())]
+            if own
+            else []
+        )
+        runbooks = [runbook for runbook in contents.runbooks if runbook.path == path]
+        facts += [f"Version {one.version}, {plural(len(one.rules), 'rule')}" for one in runbooks]
+        flagged = {
+            f.line.id: f.line for f in self._report.findings if path in (f.line.path, f.rule and f.rule.path)
+        }
+        decided = (
+            e for e in self._past.decided if e.path == path and (e.side == "line" or e.before != e.after)
+        )
+        gone = (e for e in retired if e.path != path or not e.block)
+        children = (
+            *map(Node, facts),
+            *group("Findings", map(self._line_node, flagged.values())),
+            *group("Changes", (_change_node(change) for one in runbooks for change in one.changes)),
+            *group("Named by", named),
+            *group("Decisions", map(_event_node, decided)),
+            *group("Lines that are gone", map(_event_node, gone)),
+        )
+        return replace(self._file_node(path), detail=source.why if source else "", children=children)
+
+    def _verdict(self, line: Line) -> str:
+        return finding.kind if (finding := self._report.by_line.get(line.id)) else "fresh"
+
+    @cached_property
+    def _leanings(self) -> defaultdict[str, dict[tuple[str, str], None]]:
+        """By line id, each rule's path and id: those that its stamp names, and those that a judge found."""
+        report, contents = self._report, self._contents
+        found: defaultdict[str, dict[tuple[str, str], None]] = defaultdict(dict)
+        known = {(c.path, c.rule) for runbook in contents.runbooks for c in runbook.changes} | {
+            *contents.rules_by_id
+        }
+        for line in contents.lines:
+            for name in line.leans_on:
+                keys = [(one.path, name) for one in contents.runbooks if (one.path, name) in known]
+                found[line.id] |= dict.fromkeys(
+                    [k for k in keys if k[0] in contents.bindings[line.id]] or keys
+                )
+        for one in (*report.findings, *report.kept, *report.overlaps.values()):
+            rules = (one.rule, *one.also)
+            found[one.line.id] |= dict.fromkeys((rule.path, rule.id) for rule in rules if rule)
+        return found
+
+    def _findings(self, line: Line) -> Iterator[Node]:
+        report = self._report
+        lists = {"": report.findings, ", worth a look": report.doubtful, ", kept": report.kept}
+        for aside, findings in (*lists.items(), (", no verdict", report.behind)):
+            yield from (_finding_node(one, aside) for one in findings if one.line.id == line.id)
+
+    def _line_node(self, line: Line) -> Node:
+        label = f"{line.path}:{line.line} {self._verdict(line)}"
+        return Node(label, line.text, kind="line", id=line.id)
+
+    def _rule_node(self, path: str, name: str, changes: Iterable[Change] = ()) -> Node:
+        since = tuple(_change_node(c) for c in changes if (c.path, c.rule) == (path, name))
+        if rule := self._contents.rules_by_id.get((path, name)):
+            return Node(f"{path}:{rule.line} #{name}", rule.text, since, "rule", rule_name(rule))
+        last = self._last_wording(path, name)
+        return Node(f"{path} #{name} removed", last.text if last else "", since, "rule", f"{path}#{name}")
+
+    def _last_wording(self, path: str, name: str) -> Rule | None:
+        changes = (c for runbook in self._contents.runbooks for c in reversed(runbook.changes))
+        return next((c.was for c in changes if (c.path, c.rule) == (path, name) and c.was), None)
+
+    def _file_node(self, path: str) -> Node:
+        """Nothing outside the workspace is looked at."""
+        root = self._contents.workspace.root
+        if path in self._contents.documents or path.startswith(".."):
+            return Node(path, kind="file", id=path)
+        try:
+            there = (file := (root / path).resolve()).is_relative_to(root) and file.exists()
+        except (OSError, ValueError, RuntimeError):
+            there = False
+        return Node(path if there else f"{path} (no such path here)", kind="file", id=path)
+
+
+def _paths(text: str) -> list[str]:
+    return list(dict.fromkeys(normpath(mention.path) for mention in mentioned_paths(text)))
+
+
+def _written(line: Line) -> Iterator[Node]:
+    if origin := line.origin:
+        who = f"Written by {origin.author} on {origin.date[:10]} (commit {origin.sha[:7]})"
+        yield Node(who + " or earlier" * line.estimated, origin.subject)
+    if stamp := line.stamp:
+        version = " ".join(filter(None, (stamp.runbook, stamp.version, stamp.entry)))
+        how = "inferred from git" if stamp.inferred else "by its stamp"
+        yield Node(f"Under runbook {version}, {how}; {plural(len(line.unseen), 'change')} since")
+
+
+def _returns(story: Sequence[Event]) -> list[Event]:
+    """Each arrival after a removal. A duplicate's twin never left."""
+    gone, found = False, []
+    for event in story:
+        if event.before is None and gone:
+            found.append(event)
+        if event.before is None or event.after is None:
+            gone = event.after is None and event.kind != "duplicate"
+    return found
+
+
+def _return(story: Sequence[Event]) -> Iterator[Node]:
+    if returns := _returns(story):
+        yield Node(f"It was removed, and came back: {returns[-1].action} {whereabouts(returns[-1])}")
+
+
+def _finding_node(finding: Finding, aside: str) -> Node:
+    name = finding_id(finding)
+    return Node(f"{finding.kind}{aside} ({name})", finding.reason, kind="finding", id=name)
+
+
+def _when(change: Change) -> str:
+    return f"{change.id} ({', '.join(filter(None, (change.version, change.date)))})"
+
+
+def _change_node(change: Change) -> Node:
+    texts = {"Was": change.was, "Became" if change.was else "Text": change.now}
+    children = tuple(Node(label, rule.text) for label, rule in texts.items() if rule)
+    what = f"{change.kind} #{change.rule}" if change.rule else change.kind
+    return Node(f"{_when(change)} {what}", change.note, children, "change", change.id)
+
+
+def _event_node(event: Event) -> Node:
+    action = "left as it was" if event.side == "rule" and event.before == event.after else event.action
+    label = f"{action.capitalize()} {whereabouts(event)}" + ", since reverted" * event.reverted
+    label += ", in a block that was edited" if event.block and not is_intact(event.block) else ""
+    outcome = next((words for side, words in OUTCOMES.items() if side == event.lost), "")
+    facts = {
+        "Became": event.after if event.action == "rewritten" else "",
+        "Outcome": outcome and f"{outcome} ({event.kind}{f', against #{event.rule}' if event.rule else ''})",
+        "Reason" if event.block else "Commit message": event.reason,
+        "Evidence": event.evidence,
+    }
+    children = tuple(Node(name, text) for name, text in facts.items() if text)
+    name = event.ended_id if event.side == "line" and event.before else None
+    return Node(
+        label, event.before or event.after or "", children, "decision" if event.block else "edit", name
+    )

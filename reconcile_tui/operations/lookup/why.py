@@ -1,0 +1,135 @@
+"""The graph around a line, a rule or a file: who wrote it, what it leans on, and what was decided."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from posixpath import normpath
+
+from reconcile_tui.documents.memo.reading import finding_id, rule_as_line
+from reconcile_tui.documents.text import normalise, shorten
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.judges.retrieval import terms
+from reconcile_tui.model import Block
+from reconcile_tui.operations.check import Report
+from reconcile_tui.operations.lookup.provenance import Node, Provenance, group
+from reconcile_tui.operations.lookup.search import Hit, Searcher
+
+_SHORTEST_ID = 4
+_OTHERS = 5
+_WAYS = "Give a finding's or a line's id, PATH:LINE, '#RULE', a file, or some words of a line."
+
+
+def why(report: Report, blocks: Sequence[Block], thing: str) -> Node:
+    """`thing` is a finding's, line's or changelog entry's id, PATH:LINE, a rule, a file, or words."""
+    return _Lookup(report, Searcher(report, blocks)).find(thing.strip())
+
+
+@dataclass
+class _Lookup:
+    report: Report
+    searcher: Searcher
+
+    @cached_property
+    def graph(self) -> Provenance:
+        return Provenance(self.report, self.searcher.past)
+
+    def find(self, thing: str) -> Node:
+        found = self._exact(thing) or (self._by_words(thing) if thing else None)
+        if not found:
+            raise ReconcileError(f"nothing here is called {shorten(thing)!r}, or says that.", _WAYS)
+        return found
+
+    def _exact(self, thing: str) -> Node | None:
+        ways = (self._by_place, self._by_rule, self._by_entry, self._by_id, self._by_file)
+        return next(filter(None, (way(thing) for way in ways)), None) if thing else None
+
+    def _by_place(self, thing: str) -> Node | None:
+        path, _, digits = thing.rpartition(":")
+        contents, path = self.report.contents, normpath(path.replace("\\", "/"))
+        if not digits.isdecimal() or len(digits) > 9 or path not in contents.documents:
+            return None
+        for line in contents.lines:
+            if line.path == path and line.line <= int(digits) <= line.end_line:
+                return self.graph.line(line)
+        for rule in contents.rules:
+            if rule.path == path and rule.line <= int(digits) <= rule.end_line:
+                return self.graph.rule(path, rule.id)
+        for runbook in contents.runbooks:
+            if entries := [c for c in runbook.changes if c.path == path and c.line == int(digits)]:
+                return self.graph.entry(entries)
+        fix = f"`reconcile why {path}` shows the file, with the lines that it lost."
+        raise ReconcileError("no memo line or rule is here.", fix, path=path, line=int(digits))
+
+    def _by_rule(self, thing: str) -> Node | None:
+        path, _, name = thing.rpartition("#")
+        found = []
+        for runbook in self.report.contents.runbooks:
+            known = {change.rule for change in runbook.changes} | {rule.id for rule in runbook.rules}
+            known |= {
+                e.name for e in self.searcher.past.decided if e.side == "rule" and e.path == runbook.path
+            }
+            today = name if name in known else runbook.aliases.get(name)
+            if today and path in ("", runbook.path):
+                found.append((runbook.path, today))
+        others = [Node(f"{path}#{name}", kind="rule", id=f"{path}#{name}") for path, name in found[1:]]
+        return _with_others(self.graph.rule(*found[0]), others) if found else None
+
+    def _by_entry(self, thing: str) -> Node | None:
+        changes = [c for runbook in self.report.contents.runbooks for c in runbook.changes if c.id == thing]
+        return self.graph.entry(changes) if changes else None
+
+    def _by_id(self, thing: str) -> Node | None:
+        name, report, past = thing.lower(), self.report, self.searcher.past
+        if len(name) < _SHORTEST_ID or name.strip("0123456789abcdef"):
+            return None
+        lines = {
+            line.id: line for line in (*report.contents.lines, *map(rule_as_line, report.contents.rules))
+        }
+        findings = (*report.findings, *report.doubtful, *report.behind, *report.kept)
+        lines |= {finding_id(finding): finding.line for finding in findings}
+        live = {line.id: line for key, line in lines.items() if key.startswith(name)}
+        if len(live) == 1:
+            (line,) = live.values()
+            return self.graph.line(line)
+        texts = {
+            event.before: event
+            for event in past.of_lines
+            if event.before
+            and any(key.startswith(name) for key in (event.ended_id, event.name, event.finding))
+        }
+        if not live and len(texts) == 1:
+            return self.graph.wording(*texts.values())
+        if live or texts:
+            raise ReconcileError(f"{thing!r} starts {len(live) + len(texts)} ids.", "Give more of it.")
+        return None
+
+    def _by_file(self, thing: str) -> Node | None:
+        return self.graph.file(normpath(thing.replace("\\", "/")))
+
+    def _by_words(self, words: str) -> Node | None:
+        hits = [hit for hit in self.searcher.search(words, 50) if _share(words, hit) > 0.5]
+        hits.sort(key=lambda hit: (-_share(words, hit), hit.source not in ("memo", "retired")))
+        if not hits:
+            return None
+        first = hits[0]
+        node = self.graph.line(first.memo_line) if first.memo_line else self._exact(first.id)
+        others = {hit.id: hit for hit in reversed(hits) if hit.id != first.id}
+        listed = [_hit_node(hit) for hit in hits if others.get(hit.id) is hit]
+        return node and _with_others(node, listed[:_OTHERS])
+
+
+def _share(words: str, hit: Hit) -> float:
+    """How much of `words` the text holds; more than all if it holds them as typed."""
+    asked = set(terms(words))
+    if normalise(words) in normalise(hit.text):
+        return 2 + (normalise(words) == normalise(hit.text))
+    return len(asked.intersection(terms(hit.text))) / (len(asked) or 1)
+
+
+def _hit_node(hit: Hit) -> Node:
+    place = f"{hit.path}:{hit.line}" if hit.line else hit.path
+    return Node(f"{place} {hit.verdict} ({hit.id})", hit.text, kind="match", id=hit.id)
+
+
+def _with_others(node: Node, others: Iterable[Node]) -> Node:
+    return replace(node, children=(*node.children, *group("Other matches", others)))

@@ -1,0 +1,1 @@
+"""What every operation that writes a block goes through."""

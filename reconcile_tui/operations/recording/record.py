@@ -1,0 +1,148 @@
+"""Write a draft's files, one block and one commit: all of them, or none."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reconcile_tui.chain.blocks import FILE_NAME, dump, path_of, seal, time_now, user_slug
+from reconcile_tui.chain.redaction import Meta, masked, split, stored_edit
+from reconcile_tui.chain.standing import Heads, Standing
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.text import Document, plural, visible
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import Block, Patch, Source
+from reconcile_tui.operations.blocks import chain_folders, standing
+from reconcile_tui.operations.recording.preflight import preflight
+from reconcile_tui.workspace.git.chain_history import TRAILER
+from reconcile_tui.workspace.git.commits import untracked
+from reconcile_tui.workspace.git.repository import Git
+from reconcile_tui.workspace.places import CHAIN
+from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.draft import Draft, FileChange
+from reconcile_tui.workspace.writing.private import copy_of, open_private
+from reconcile_tui.workspace.writing.transaction import PlannedCommit, locked, transact
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded:
+    block: Block  # the private one, if only private memos were concerned
+    commit: str | None  # in the workspace's repository
+    warnings: tuple[str, ...]
+
+
+def edits_json(draft: Draft, patches: Iterable[Patch]) -> list[dict[str, Any]]:
+    """Patches as a block holds them. `seq` orders them across the whole draft."""
+    places = {id(patch): seq for seq, patch in enumerate(draft.patches)}
+    return [stored_edit(places[id(patch)], patch) for patch in patches]
+
+
+def record(
+    draft: Draft,
+    meta: Mapping[str, Any],
+    *,
+    subject: str,
+    body: str = "",
+    commit: bool = True,
+    keep_block: bool = False,
+    include: Sequence[Source] = (),
+    decided: Standing | None = None,
+) -> Recorded:
+    """Make the draft inside `locked`, or be ready for FileChangedError.
+
+    With `keep_block` the files and the block stay even if they cannot be committed, which is then a warning.
+    `include` names files that the draft leaves alone, to be committed as they are.
+    `decided` is the chain's standing, if it was read under the same lock.
+    """
+    workspace = draft.workspace
+    with locked(workspace):
+        changes = draft.changes()
+        shared, private = _halves(draft, meta)
+        try:
+            warnings = preflight(draft, include=include) if commit and shared else []
+        except ReconcileError as error:
+            if not keep_block:
+                raise
+            warnings, commit = [f"The block is written, but not committed: {error}"], False
+        shared_folder, private_folder = chain_folders(workspace)
+        known, private_heads = (decided or standing(workspace)).heads
+        writes, planned = list(changes), []
+        if private:
+            block = _sealed(private, private_heads, known)
+            copies, git = _private_copies(workspace, changes), open_private(workspace)
+            writes += [*copies, _file_of(block, private_folder)]
+            files = [write.source.file for write in writes[len(changes) :]]
+            planned += [PlannedCommit(git, files, _message(subject, body, block))] if git else []
+        if shared:
+            block = _sealed(shared, known, {})
+            writes.append(_file_of(block, shared_folder))
+        committing = bool(shared and commit and workspace.git)
+        if committing and workspace.git:
+            if private:  # the caller's words may quote a private memo
+                subject, body = f"Record a {meta['type']} that involves a private memo", ""
+            earlier = _uncommitted_blocks(workspace.git, shared_folder)
+            warnings += [
+                f"{plural(len(earlier), 'uncommitted earlier block')} will be committed too."
+            ] * bool(earlier)
+            sources = [*(change.source for change in changes), *include]
+            files = [*(source.file for source in sources if not source.private), *earlier]
+            message = _message(subject, body, block)
+            planned.append(PlannedCommit(workspace.git, [*files, writes[-1].source.file], message))
+        outcome = transact(workspace, writes, planned, keep=keep_block)
+        return Recorded(block, outcome.commit if committing else None, (*warnings, *outcome.warnings))
+
+
+def _halves(draft: Draft, meta: Mapping[str, Any]) -> tuple[Meta | None, Meta | None]:
+    if meta.get("decisions"):
+        from reconcile_tui.operations.recording.survivors import with_survivors  # it brings the parsers
+
+        meta = with_survivors(draft, meta)
+    changes = draft.changes()
+    sources = [*draft.workspace.sources.values(), *(change.source for change in changes)]
+    private = {source.path for source in sources if source.private}
+    whole = {"type": meta["type"], "user": draft.workspace.user, "time": time_now(), **meta}
+    if files := [_file_json(change) for change in changes if not (change.before and change.after)]:
+        whole["files"] = files
+    return split(masked(whole), private.__contains__)
+
+
+def _file_json(change: FileChange) -> Meta:
+    document = change.before or change.after
+    assert document
+    state = "deleted" if change.before else "created"
+    return {"path": change.source.path, "change": state, "encoding": document.encoding, "bom": document.bom}
+
+
+def _sealed(meta: Meta, own: Heads, other: Heads) -> Block:
+    """`own` and `other` are the heads of the chain folder that the block goes into, and of one it saw."""
+    prev = own.get(user_slug(meta["user"]), {})
+    seen = {head for tips in (*own.values(), *other.values()) for head in tips} - prev.keys()
+    return seal({**meta, "seen": sorted(seen)}, prev)
+
+
+def _file_of(block: Block, folder: Path) -> FileChange:
+    path, file = f"{CHAIN}/{path_of(block)}", folder / path_of(block)
+    if file.parent.is_symlink():
+        raise ReconcileError(
+            "this is a link.", "Replace it with a real folder.", path=path.rpartition("/")[0]
+        )
+    return FileChange(Source(path, file.resolve()), None, Document(path, dump(block)))
+
+
+def _uncommitted_blocks(git: Git, folder: Path) -> list[Path]:
+    """A block that is committed without those it follows would break the chain in every clone."""
+    return [file for file in untracked(git, folder.resolve()) if FILE_NAME.fullmatch(file.name)]
+
+
+def _private_copies(workspace: Workspace, changes: Sequence[FileChange]) -> list[FileChange]:
+    """Commit each private memo as it is now. Returns the changes that bring the copies up to the draft."""
+    private = [change for change in changes if change.source.private]
+    if earlier := [copy for one in private if (copy := copy_of(workspace, one.source.path, one.before))]:
+        git, files = open_private(workspace), [copy.source.file for copy in earlier]
+        transact(workspace, earlier, [PlannedCommit(git, files, "Keep earlier copies")] if git else [])
+    return [copy for one in private if (copy := copy_of(workspace, one.source.path, one.after))]
+
+
+def _message(subject: str, body: str, block: Block) -> str:
+    parts = (" ".join(mask(subject).split()), mask(body).strip(), f"{TRAILER}: {block.hash}")
+    return visible("\n\n".join(part for part in parts if part)) + "\n"

@@ -1,0 +1,1 @@
+"""Work that is not done twice, or is done ahead."""

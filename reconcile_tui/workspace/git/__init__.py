@@ -1,0 +1,1 @@
+"""Git: running it, and what is asked of it."""

@@ -1,0 +1,191 @@
+"""The commits that touched a workspace's runbooks and memos, and what each file held at each of them."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from posixpath import dirname, join, normpath
+
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.text import decode, digest, with_lf
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import Commit
+from reconcile_tui.workspace.files import MAX_BYTES
+from reconcile_tui.workspace.git.repository import Git, literal
+
+_LOG = ("--topo-order", "--reverse", "--parents", "--raw", "-z", "--no-abbrev", "--no-renames")
+_FORMAT = "--format=%H%x1f%P%x1f%aI%x1f%ct%x1f%an%x1f%s"
+_TEXT_FILES = ("*.md", "*.mdc", "*.yaml", "*.yml", "*.txt", "*rules")
+_CROWDED = 5  # a folder with this many of our files is followed whole, which git does faster
+_MAX_RENAMES = 5
+_LINK = "120000"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Step:
+    """A commit, or the work tree on top of the last one."""
+
+    commit: Commit | None
+    parents: tuple["Step", ...]
+    files: Mapping[str, str]  # a path in the repository, to its blob
+    changed: tuple[str, ...]  # against the first parent
+    bit: int
+    ancestry: int  # its own bit and those of its ancestors
+    time: float
+    cut: bool = False  # a shallow clone ends here
+
+    def blob(self, names: Iterable[str]) -> str | None:
+        """Of a file that has had these names, the latest first."""
+        return next((self.files[name] for name in names if name in self.files), None)
+
+    def has_seen(self, other: "Step") -> bool:
+        return bool(self.ancestry & other.bit)
+
+
+@dataclass(frozen=True)
+class History:
+    steps: Sequence[Step]  # parents first; the last is the work tree
+    former: Mapping[str, str]  # a path, to the name that the file had before
+    text: Callable[[str], str]  # of a blob, LF-ended; empty if it cannot be read
+
+    def names(self, path: str) -> list[str]:
+        names = [path]
+        while (name := self.former.get(names[-1])) and name not in names:
+            names.append(name)
+        return names
+
+    def at_time(self, time: float) -> Step:
+        """The last step on the main line that is no later than `time`, or else the first."""
+        step = self.steps[-1]
+        if step.parents and step.parents[0].time <= time:
+            return step
+        while step.parents and step.time > time:
+            step = step.parents[0]
+        return step
+
+
+@contextmanager
+def read_history(git: Git | None, head: str | None, texts: Mapping[str, str]) -> Iterator[History]:
+    """`texts` holds today's text of each file, by its path in the repository."""
+    today = {path: f"work-{digest(text, length=32)}" for path, text in texts.items()}
+    unsaved = {today[path]: with_lf(text) for path, text in texts.items()}
+    if not (git and head and texts):
+        yield History([_work_tree([], today)], {}, unsaved.__getitem__)
+        return
+    with git.reader() as read:
+
+        @lru_cache(maxsize=8)
+        def text(blob: str) -> str:
+            return unsaved[blob] if blob in unsaved else _decoded(read(blob))
+
+        former: dict[str, str] = {}
+        for _ in range(_MAX_RENAMES):
+            paths = {*texts, *former.values()}
+            steps, links = _read_steps(git, head, paths)
+            found = {path: normpath(join(dirname(path), text(blob))) for path, blob in links.items()}
+            found |= _renames(git, steps, paths - former.keys())
+            found |= _unsaved_renames(git, head, steps, texts, text) if not former else {}
+            former = {path: name for path, name in found.items() if not name.startswith(("..", "/"))} | former
+            if paths.issuperset(former.values()):
+                break
+        yield History([*steps, _work_tree(steps, today)], former, text)
+
+
+def _decoded(data: bytes | None) -> str:
+    try:
+        return with_lf(decode("", data).text) if data and len(data) <= MAX_BYTES else ""
+    except ReconcileError:
+        return ""
+
+
+def _work_tree(steps: Sequence[Step], files: Mapping[str, str]) -> Step:
+    changed = tuple({**(steps[-1].files if steps else {}), **files})
+    bit = 1 << len(steps)
+    return Step(None, tuple(steps[-1:]), files, changed, bit, 2 * bit - 1, float("inf"))
+
+
+def _read_steps(git: Git, head: str, paths: set[str]) -> tuple[list[Step], dict[str, str]]:
+    """Also gives the paths that were once symbolic links, each with the link's blob."""
+    crowded = {
+        folder for folder, count in Counter(map(dirname, paths)).items() if folder and count >= _CROWDED
+    }
+    wanted = sorted(crowded.union(path for path in paths if dirname(path) not in crowded))
+    request = os.fsencode("\n".join((head, *literal(path for path in wanted if "\n" not in path), "")))
+    tokens = git.paths("log", *_LOG, "--diff-merges=first-parent", _FORMAT, "--stdin", stdin=request)
+    cut = _shallow_ends(git)
+    steps: dict[str, Step] = {}
+    links: dict[str, str] = {}
+    for header, records in _records(tokens):
+        sha, parent_names, date, time, author, subject = header.split("\x1f", 5)
+        parents = tuple(steps[name] for name in parent_names.split() if name in steps)
+        files = dict(parents[0].files) if parents else {}
+        changed = []
+        for record, path in records:
+            _, mode, _, blob, _ = record.split()
+            if path in paths or (dirname(path) in crowded and path.endswith(".md")):
+                changed.append(path)
+                files.pop(path, None)
+                if mode.startswith("100"):
+                    files[path] = blob
+                elif mode == _LINK:
+                    links[path] = blob
+        bit = ancestry = 1 << len(steps)
+        for parent in parents:
+            ancestry |= parent.ancestry
+        commit = Commit(sha, _readable(author), date, mask(_readable(subject)))
+        steps[sha] = Step(commit, parents, files, tuple(changed), bit, ancestry, float(time or 0), sha in cut)
+    return list(steps.values()), links
+
+
+def _readable(text: str) -> str:
+    return os.fsencode(text).decode("utf-8", "replace")
+
+
+def _records(tokens: Iterable[str]) -> list[tuple[str, list[tuple[str, str]]]]:
+    commits: list[tuple[str, list[tuple[str, str]]]] = []
+    stream = iter(tokens)
+    for token in stream:
+        if token.lstrip("\n").startswith(":"):
+            commits[-1][1].append((token, next(stream)))
+        elif token.strip():
+            commits.append((token.lstrip("\n"), []))
+    return commits
+
+
+def _shallow_ends(git: Git) -> set[str]:
+    if not git.shallow:
+        return set()
+    return set((git.top / git.text("rev-parse", "--git-path", "shallow")).read_text().split())
+
+
+def _renames(git: Git, steps: Sequence[Step], paths: set[str]) -> dict[str, str]:
+    """Copies count too: CLAUDE.md often becomes a pointer in the commit that gives its text to AGENTS.md."""
+    births: dict[str, str] = {}
+    for step in steps:
+        for path in paths.intersection(step.changed):
+            if step.commit and not step.cut:
+                births.setdefault(path, step.commit.sha)
+    if not births:
+        return {}
+    request = "".join(f"{sha}\n" for sha in sorted(set(births.values()))).encode()
+    options = ("--stdin", "--no-commit-id", "-r", "-z", "-C", "--name-status", "--diff-filter=RC")
+    tokens = git.compared("diff-tree", *options, "--", *_TEXT_FILES, stdin=request)
+    return {new: old for old, new in zip(tokens[1::3], tokens[2::3], strict=True) if new in births}
+
+
+def _unsaved_renames(
+    git: Git, head: str, steps: Sequence[Step], texts: Mapping[str, str], text: Callable[[str], str]
+) -> dict[str, str]:
+    new = texts.keys() - (steps[-1].files if steps else {}).keys()
+    if not new:
+        return {}
+    options = ("-z", "--name-only", "--diff-filter=D", head)
+    found = {}
+    for old in git.compared("diff-index", *options, "--", *_TEXT_FILES)[:100]:
+        lines = set(filter(None, text(f"{head}:{old}").split("\n")))
+        for path in new:
+            if len(lines.intersection(with_lf(texts[path]).split("\n"))) > len(lines) / 2:
+                found[path] = old
+    return found

@@ -1,0 +1,116 @@
+"""What git holds of a workspace's files, and what its remotes hold. Paths are relative to the repository."""
+
+from collections.abc import Collection
+
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.documents.text import Document, decode
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.workspace.git.repository import Git, GitError, literal
+
+_NOT_ON_A_REMOTE = ("HEAD", "--not", "--remotes")
+_STATES = {"?": "new", "A": "new", "!": "ignored", "D": "deleted"}
+_MOST_PATHSPECS = 200  # a command line has a limit, and git is slow with many
+
+
+def uncommitted(git: Git, paths: Collection[str]) -> dict[str, str]:
+    """The files at or under `paths` that differ from HEAD, each as new, ignored, deleted or changed."""
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
+    rows = git.paths("status", *options, *_pathspecs(paths)) if paths else []
+    states = {
+        row[3:]: next((_STATES[mark] for mark in row[1::-1] if mark in _STATES), "changed") for row in rows
+    }
+    return {path: state for path, state in states.items() if _is_among(path, paths)}
+
+
+def has_remote(git: Git) -> bool:
+    return bool(git.text("remote"))
+
+
+def unpushed_commits(git: Git, paths: Collection[str]) -> int:
+    """How many commits that touch `paths` no remote had, when it was last heard from."""
+    return int(git.ask("rev-list", "--count", *_NOT_ON_A_REMOTE, *_pathspecs(paths)) or 0) if paths else 0
+
+
+def unpushed(git: Git, paths: Collection[str]) -> list[str]:
+    """The files at or under `paths` whose committed content no remote has."""
+    commits = (git.ask("rev-list", "--boundary", *_NOT_ON_A_REMOTE, "--") or "").split()
+    if not (commits and paths):
+        return []
+    if bases := [commit[1:] for commit in commits if commit.startswith("-")]:
+        return sorted(set.intersection(*(set(differing(git, base, "HEAD", paths)) for base in bases)))
+    return [path for path in committed_files(git) if _is_among(path, paths)]
+
+
+def differing(git: Git, old: str, new: str, paths: Collection[str]) -> list[str]:
+    listed = git.paths("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, *_pathspecs(paths))
+    return [path for path in listed if _is_among(path, paths)]
+
+
+def committed_files(git: Git) -> list[str]:
+    return git.paths("ls-tree", "-r", "-z", "--name-only", "HEAD") if git.resolve() else []
+
+
+def committed_documents(git: Git, paths: Collection[str], revision: str = "HEAD") -> dict[str, Document]:
+    """Those that the commit holds as text. What git-crypt has encrypted is not."""
+    documents: dict[str, Document] = {}
+    for path, blob in zip(paths, git.blobs(f"{revision}:{path}" for path in paths), strict=True):
+        try:
+            documents |= {} if blob is None else {path: decode(path, blob)}
+        except ReconcileError:
+            continue
+    return documents
+
+
+def ignored_entries(git: Git, folder: str) -> list[str]:
+    """What git ignores in a folder. A folder that is ignored whole is given with a slash, and not entered."""
+    options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return git.paths("ls-files", *options, *literal([folder]))
+
+
+def deleted_since(git: Git, time: float) -> list[str]:
+    """The notes that were deleted since `time`, by the last commit, or in the work tree."""
+    if not git.resolve():
+        return []
+    options = ("-z", "--name-only", "--no-renames", "--diff-filter=D")
+    where = ("--", ":(icase)*.md", ":(icase)*.mdc", ":(icase)*.txt")
+    found = git.paths("log", *options, "--format=", f"--max-age={int(time)}", "HEAD", *where)
+    found += git.paths("diff-index", *options, git.resolve("HEAD^") or "HEAD", *where)
+    found += git.paths("diff-index", *options, "HEAD", *where)
+    return sorted({path.lstrip("\n") for path in found})
+
+
+def upstream_ahead(git: Git) -> str | None:
+    """The name of the branch's upstream, if it has commits that this checkout lacks."""
+    ahead = git.ask("rev-list", "--max-count=1", "HEAD..@{upstream}", "--")
+    return git.text("rev-parse", "--abbrev-ref", "@{upstream}") if ahead else None
+
+
+def fork_point(git: Git, other: str) -> str:
+    return git.ask("merge-base", "HEAD", other) or "HEAD"
+
+
+def once_held(git: Git, data: bytes) -> bool:
+    return git.ask("cat-file", "-e", git.text("hash-object", "--stdin", stdin=data)) is not None
+
+
+def fetch(git: Git) -> None:
+    try:
+        git.run("fetch", "--quiet", "--all", "--prune", "--no-prune-tags", "--no-recurse-submodules")
+    except GitError as error:
+        problem = f"the fetch failed: {' '.join(mask(error.output).split()).rstrip('.')}."
+        raise ReconcileError(problem, "Check the remote, or leave out --fetch.") from None
+
+
+def unstage(git: Git, paths: Collection[str]) -> None:
+    if paths:
+        git.run("reset", "--quiet", "HEAD", *literal(paths))
+
+
+def _pathspecs(paths: Collection[str]) -> list[str]:
+    return literal(paths if len(paths) <= _MOST_PATHSPECS else {path.partition("/")[0] for path in paths})
+
+
+def _is_among(path: str, paths: Collection[str]) -> bool:
+    while path and path not in paths:
+        path = path.rpartition("/")[0]
+    return bool(path) or "." in paths

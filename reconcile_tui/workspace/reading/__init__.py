@@ -1,0 +1,1 @@
+"""From files and their history to dated lines and rules."""

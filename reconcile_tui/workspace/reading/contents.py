@@ -1,0 +1,56 @@
+"""What a workspace's files say at one moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from reconcile_tui.documents.text import Document
+from reconcile_tui.model import Line, Rule, Runbook, Source, Stamp
+from reconcile_tui.workspace.reading.dating import Dater
+from reconcile_tui.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Contents:
+    workspace: Workspace
+    documents: Mapping[str, Document]  # by path; secrets are not masked
+    runbooks: tuple[Runbook, ...]
+    lines: tuple[Line, ...]  # in file order
+    bindings: Mapping[str, tuple[str, ...]]  # a line's id, to the paths of the runbooks that bind it
+    dater: Dater
+    warnings: tuple[str, ...] = ()
+    revision: str | None = None  # the commit that was read; None for the work tree
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(rule for runbook in self.runbooks for rule in runbook.rules)
+
+    @cached_property
+    def rules_by_id(self) -> Mapping[tuple[str, str], Rule]:
+        """By path and id."""
+        return {(rule.path, rule.id): rule for rule in self.rules}
+
+    def has_rule(self, rule: Rule) -> bool:
+        return (rule.path, rule.id) in self.rules_by_id
+
+    def place_of(self, rule: Rule) -> str:
+        return f"{rule.path}:{rule.line}" if self.has_rule(rule) else f"removed from {rule.path}"
+
+    @property
+    def memos(self) -> tuple[Source, ...]:
+        return tuple(memo for memo in self.workspace.found.memos if memo.path in self.documents)
+
+    def runbook(self, path: str) -> Runbook:
+        return next(runbook for runbook in self.runbooks if runbook.path == path)
+
+    def source(self, line: Line) -> Source:
+        return self.workspace.sources[line.path]
+
+    @cached_property
+    def stamps_now(self) -> tuple[Stamp, ...]:
+        return tuple(map(self.stamp_now, self.runbooks))
+
+    def stamp_now(self, runbook: Runbook, rules: tuple[str, ...] = ()) -> Stamp:
+        """The stamp for a line that is written, or checked, today."""
+        path = runbook.path if len(self.runbooks) > 1 else None
+        return Stamp(runbook.version, runbook.entry, rules, path)

@@ -1,0 +1,116 @@
+"""A line's age: its stamps set against the runbooks that bind it, with git filling in for those it lacks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from reconcile_tui.documents.runbook.pairs import wording
+from reconcile_tui.model import Change, Line, Rule, Stamp
+from reconcile_tui.workspace.git.history import Step
+from reconcile_tui.workspace.reading.timeline import Timeline
+
+MALFORMED = "The stamp is malformed: it should read [rb VERSION ENTRY #RULE], where only VERSION is required."
+
+
+class Age(NamedTuple):
+    stamp: Stamp | None
+    problem: str | None
+    leans_on: tuple[str, ...]
+    unseen: tuple[Change, ...]
+    inferred: bool  # no written stamp could place it
+
+
+class Dater:
+    def __init__(self, timelines: Mapping[str, Timeline]) -> None:
+        self._timelines = timelines
+        self._ages: dict[object, Age] = {}
+        self._unseen: dict[tuple[int, ...], tuple[Change, ...]] = {}
+        self._since: dict[object, tuple[Change, ...]] = {}
+        current = {wording(rule) for timeline in timelines.values() for rule in timeline.runbook.rules}
+        self._undone = {
+            id(change): change.rule
+            for timeline in timelines.values()
+            for change in timeline.runbook.changes
+            if change.was and wording(change.was) in current
+        }
+        self._undone_rules = set(self._undone.values())
+
+    def age(self, written: tuple[Stamp | None, ...], origin: Step | None, binding: tuple[str, ...]) -> Age:
+        key = written, origin, binding
+        if key not in self._ages:
+            self._ages[key] = self._age(written, origin, binding)
+        return self._ages[key]
+
+    def _age(self, written: Sequence[Stamp | None], origin: Step | None, binding: Sequence[str]) -> Age:
+        problem = MALFORMED if None in written else None
+        stamps: dict[str, Stamp] = {}
+        for stamp in filter(None, written):
+            path = self.runbook_of(stamp, binding)
+            problem = problem or (
+                self._timelines[path].problem(stamp) if path else f"{stamp.runbook} is not a runbook here."
+            )
+            if path:
+                stamps[path] = stamp
+        shown: list[Stamp] = []
+        inferred: list[Stamp] = []
+        unseen: list[tuple[Change, ...]] = []
+        leans_on: list[str] = []
+        for path in dict.fromkeys((*binding, *stamps)):
+            timeline, changes = self._timelines[path], None
+            if own := stamps.get(path):
+                changes = timeline.after_stamp(own, origin)
+                names = [timeline.rule_id(name) or ("" if problem else name) for name in own.rules]
+                leans_on += filter(None, names)
+                shown += [own] if changes is not None or problem else []
+            if changes is None and origin and (version := timeline.version_at(origin)):
+                changes = timeline.after_step(origin)
+                inferred.append(Stamp(version, None, own.rules if own else (), self._label(path), True))
+            unseen += [changes] if changes else []
+        first = next(iter((*shown, *inferred, *filter(None, written))), None)
+        return Age(first, problem, tuple(leans_on), self._shared(unseen), inferred=not shown)
+
+    def _label(self, path: str) -> str | None:
+        return path if len(self._timelines) > 1 else None
+
+    def since(self, changes: tuple[Change, ...], versions: Mapping[str, str]) -> tuple[Change, ...]:
+        """Those of `changes` that came after a review, which saw these versions of the runbooks."""
+        key = id(changes), *versions.items()
+        if key not in self._since:
+            later = {
+                path: {id(change) for change in after}
+                for path, version in versions.items()
+                if path in self._timelines
+                and (after := self._timelines[path].after_stamp(Stamp(version), None)) is not None
+            }
+            self._since[key] = tuple(c for c in changes if c.path not in later or id(c) in later[c.path])
+        return self._since[key]
+
+    def newer_side(self, line: Line, rule: Rule) -> Literal["memo", "runbook"] | None:
+        """None if they came together, or if the line cannot be dated."""
+        timeline = self._timelines[rule.path]
+        if (last := timeline.last_change(rule.id)) and id(last.change) in map(id, reversed(line.unseen)):
+            return "runbook"
+        if line.stamp is None or line.estimated:
+            return None
+        step = (last and last.step) or timeline.beginning
+        return None if line.stamp.inferred and step and step.commit == line.origin else "memo"
+
+    def runbook_of(self, stamp: Stamp, binding: Sequence[str]) -> str | None:
+        if stamp.runbook:
+            name = stamp.runbook.replace("\\", "/").removeprefix("./").casefold()
+            known = (p for p, timeline in self._timelines.items() if name in timeline.names)
+            return next(known, None)
+        paths = list(dict.fromkeys((*binding, *self._timelines)))
+        fitting = [path for path in paths if not self._timelines[path].problem(stamp)]
+        placing = [path for path in fitting if self._timelines[path].after_stamp(stamp, None) is not None]
+        return next(iter((*placing, *fitting, *paths)), None)
+
+    def _shared(self, by_runbook: list[tuple[Change, ...]]) -> tuple[Change, ...]:
+        """One tuple for all lines of an age, without the rules that read today as they did then."""
+        key = tuple(map(id, by_runbook))  # a timeline keeps the tuples that it gives
+        if key not in self._unseen:
+            changes = [change for some in by_runbook for change in some]
+            suspects = [change for change in changes if change.rule in self._undone_rules]
+            first = {(change.path, change.rule): change for change in reversed(suspects)}
+            back = {id(one) for one in suspects if id(first[one.path, one.rule]) in self._undone}
+            self._unseen[key] = tuple([one for one in changes if id(one) not in back] if back else changes)
+        return self._unseen[key]

@@ -1,0 +1,185 @@
+"""One runbook's changelog and git history as a single story, and where a stamp stands in it."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from reconcile_tui.documents.runbook.pairs import wording
+from reconcile_tui.documents.runbook.slugs import possible_ids
+from reconcile_tui.documents.runbook.versions import numbers_in
+from reconcile_tui.documents.stamps import same_version, version_key
+from reconcile_tui.model import Change, Runbook, Stamp
+from reconcile_tui.workspace.git.history import Step
+from reconcile_tui.workspace.reading.revisions import Made, Revisions
+
+
+class Event(NamedTuple):
+    change: Change
+    step: Step | None  # None where only the changelog tells of it
+
+
+class Timeline:
+    def __init__(self, declared: Runbook, revisions: Revisions, names: list[str]) -> None:
+        self.names = {name.casefold() for name in (declared.path, *names)}  # that a stamp may call it
+        self._versions = revisions.versions
+        self._first: dict[str, Step] = {}
+        self._last: dict[str, Step] = {}
+        for step, version in revisions.versions.items():
+            self._first.setdefault(version_key(version), step)
+            self._last[version_key(version)] = step
+        aliases = {**revisions.aliases, **declared.aliases}
+        logged = [replace(c, rule=aliases[c.rule]) if c.rule in aliases else c for c in declared.changes]
+        self._order = self._ordered_versions(logged, declared.version)
+        self._events = self._merged(logged, revisions.made)
+        self._entries = {event.change.id.casefold(): place for place, event in enumerate(self._events)}
+        changes = tuple(event.change for event in self._events)
+        self.runbook = replace(declared, changes=changes, aliases=aliases)
+        self._telling = sum({event.step.bit for event in self._events if event.step})
+        self._after: dict[tuple[int, int], tuple[Change, ...]] = {}
+        self._given: dict[tuple[int, ...], tuple[Change, ...]] = {}
+
+    def _ordered_versions(self, logged: list[Change], current: str) -> dict[str, int]:
+        """The changelog gives the order. A version that only git knows goes after the one it followed."""
+        order = list(dict.fromkeys(version_key(change.version) for change in logged))
+        known = set(order)
+        followers: defaultdict[str | None, list[str]] = defaultdict(list)
+        anchor = None
+        for version in self._first:
+            if version in known:
+                anchor = version
+            else:
+                followers[anchor].append(version)
+        if not known.intersection(self._first):  # git began after the last entry
+            order += followers.pop(None, [])
+        order = [*followers[None], *(each for version in order for each in (version, *followers[version]))]
+        current = version_key(current)
+        return {
+            version: place for place, version in enumerate([*(v for v in order if v != current), current])
+        }
+
+    def _merged(self, logged: list[Change], made: list[Made]) -> list[Event]:
+        events = [Event(change, None) for change in logged]
+        waiting: defaultdict[str | None, list[int]] = defaultdict(list)
+        for place, change in enumerate(logged):
+            waiting[change.rule].append(place)
+        for change, step in made:
+            places = waiting[change.rule]
+            bumped = self._first[version_key(change.version)] is step
+            told = next((place for place in places if _tells_of(logged[place], change, bumped)), None)
+            if told is None:
+                events.append(Event(change, step))
+                continue
+            places.remove(told)
+            entry = logged[told]
+            entry = replace(entry, kind=change.kind, was=change.was, now=change.now, commit=change.commit)
+            events[told] = Event(replace(entry, date=entry.date or change.date), step)
+        if not logged:
+            return events
+        return sorted(events, key=lambda event: self._order[version_key(event.change.version)])
+
+    def last_change(self, rule_id: str) -> Event | None:
+        return self._last_changes.get(rule_id)
+
+    @cached_property
+    def _last_changes(self) -> dict[str | None, Event]:
+        return {event.change.rule: event for event in self._events}
+
+    @property
+    def beginning(self) -> Step | None:
+        return next(iter(self._versions), None)
+
+    def version_at(self, step: Step) -> str | None:
+        """The version in force at a step. What is older than the runbook gets its first version."""
+        return self._versions.get(step) or next(iter(self._versions.values()), None)
+
+    def after_step(self, step: Step) -> tuple[Change, ...]:
+        version = self.version_at(step)
+        if version is None:
+            return ()
+        rank = self._order[version_key(version)]
+        seen = step.ancestry & self._telling  # the same for all steps between two changes
+        key = rank, seen
+        if key not in self._after:
+            events = zip(self._events, self._ranks, strict=True)
+            self._after[key] = tuple(
+                [
+                    change
+                    for (change, made), later in events
+                    if (not seen & made.bit if made else later > rank)
+                ]
+            )
+        return self._after[key]
+
+    def after_stamp(self, stamp: Stamp, origin: Step | None) -> tuple[Change, ...] | None:
+        """None if the stamp's version is not known here. Equal answers are one tuple, which is kept."""
+        version = version_key(stamp.version)
+        if stamp.inferred and origin and same_version(self.version_at(origin) or "", version):
+            return self.after_step(origin)
+        if version.startswith("@") and version in self._last:
+            return self.after_step(self._last[version])
+        entry = self._entries.get((stamp.entry or "").casefold())
+        if entry is not None:
+            rank, seen = max(self._ranks[entry], self._order.get(version, -1)), entry
+        elif version in self._order:
+            rank, seen = self._order[version], len(self._events)
+        else:
+            return self.runbook.changes if self._predates(version) else None
+        began = self._first.get(version)
+        unseen = tuple(
+            change
+            for place, ((change, made), later) in enumerate(zip(self._events, self._ranks, strict=True))
+            if (place > seen if change.logged and entry is not None else later > rank)
+            # A rule that was changed under the same version number: only git can place it.
+            or (later == rank and not change.logged and _missed(made, began, origin))
+        )
+        return self._shared(unseen)
+
+    def _shared(self, changes: tuple[Change, ...]) -> tuple[Change, ...]:
+        return self._given.setdefault(tuple(map(id, changes)), changes)
+
+    @cached_property
+    def _ranks(self) -> list[int]:
+        return [self._order[version_key(event.change.version)] for event in self._events]
+
+    def _predates(self, version: str) -> bool:
+        """Changelogs seldom have an entry for the first version."""
+        first = next((known for known in self._order if not known.startswith("@")), "")
+        return not version.startswith("@") and () < numbers_in(version) < numbers_in(first)
+
+    def rule_id(self, name: str) -> str | None:
+        """Today's id of a rule that the runbook has, or once had."""
+        return self._rule_ids.get(name.casefold())
+
+    @cached_property
+    def _rule_ids(self) -> dict[str, str]:
+        ids = {change.rule: change.rule for change in self.runbook.changes if change.rule}
+        ids |= {name: rule.id for rule in reversed(self.runbook.rules) for name in possible_ids(rule)}
+        ids |= {**self.runbook.aliases, **{rule.id: rule.id for rule in self.runbook.rules}}
+        return {name.casefold(): today for name, today in ids.items()}
+
+    def problem(self, stamp: Stamp) -> str | None:
+        """What a stamp names that the runbook never had."""
+        version, path = version_key(stamp.version), self.runbook.path
+        if version not in self._order:
+            if version.startswith("@"):  # a squash, a rebase or a shallow clone can lose that text
+                return None
+            if not self._predates(version):
+                return f"{path} never had version {stamp.version}."
+        if stamp.entry and stamp.entry.casefold() not in self._entries and not version.startswith("@"):
+            return f"The changelog of {path} has no entry {stamp.entry}."
+        unknown = [name for name in stamp.rules if not self.rule_id(name)]
+        return f"{path} never had a rule #{unknown[0]}." if unknown else None
+
+
+def _tells_of(entry: Change, made: Change, bumped: bool) -> bool:
+    """`bumped`: the same commit raised the version, so an entry may quote the old rule loosely."""
+    if entry.was and made.was and wording(entry.was) == wording(made.was):
+        return True
+    return same_version(entry.version, made.version) and (
+        bumped or (entry.was is None and entry.kind in (made.kind, "changed"))
+    )
+
+
+def _missed(made: Step | None, began: Step | None, origin: Step | None) -> bool:
+    return bool(made and origin and made is not began and not origin.has_seen(made))

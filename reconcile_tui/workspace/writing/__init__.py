@@ -1,0 +1,1 @@
+"""From a draft to files on disk and a commit: all of it, or none."""

@@ -1,0 +1,93 @@
+"""The open record of each running worker. Its lock dies with `run`, which is how a killed one is known."""
+
+import json
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from reconcile_tui.workspace.files import write_atomically
+from reconcile_tui.workspace.listing import entries
+from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.lock import BusyError, hold
+
+_RECORD = "life.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Life:
+    id: str
+    worker: str
+    goal: str
+    started: str  # ISO 8601, UTC
+    flags: dict[str, Any]  # the runbooks, memos and user that `run` was given
+    known: list[str]  # the key of each line that the memos held at the start
+    exit: int | None = None  # negative for a signal; None until the command has ended
+    temporary: str = field(default_factory=tempfile.gettempdir)
+
+    @property
+    def folder(self) -> Path:
+        """Holds the packet and the scratch folder."""
+        return Path(self.temporary, f"reconcile-worker-{self.id}")
+
+
+@contextmanager
+def living(workspace: Workspace, life: Life) -> Iterator[None]:
+    """Open the record, and show that its worker is alive."""
+    with hold(_home(workspace, life.id)):
+        write_life(workspace, life)
+        yield
+    _tidy(_home(workspace, life.id))
+
+
+def write_life(workspace: Workspace, life: Life) -> None:
+    write_atomically(_home(workspace, life.id) / _RECORD, json.dumps(asdict(life)).encode())
+
+
+def read_life(workspace: Workspace, name: str) -> Life | None:
+    with suppress(OSError, ValueError, TypeError):
+        life = Life(**json.loads((_home(workspace, name) / _RECORD).read_bytes()))
+        return life if life.id == name else None
+    return None
+
+
+def unfinished(workspace: Workspace) -> list[Life]:
+    """The records that no `run` holds any more, oldest first."""
+    found = []
+    for entry in entries(workspace.state / "workers"):
+        with suppress(BusyError), ExitStack() as stack:
+            if read_life(workspace, entry.name) and stack.enter_context(hold(Path(entry.path), wait=False)):
+                found.append(read_life(workspace, entry.name))  # it may have ended in between
+    return sorted(filter(None, found), key=lambda life: life.started)
+
+
+def wipe(life: Life) -> bool:
+    """Delete the packet and the scratch folder. False if something is left."""
+    shutil.rmtree(life.folder, ignore_errors=True)
+    if life.folder.exists() and not life.folder.is_symlink():  # builds leave read-only files and folders
+        for folder, folders, files in os.walk(life.folder):
+            for path in (Path(folder, name) for name in folders + files * (os.name == "nt")):
+                with suppress(OSError):
+                    if not path.is_symlink():
+                        path.chmod(stat.S_IRWXU)
+        shutil.rmtree(life.folder, ignore_errors=True)
+    return not life.folder.exists()
+
+
+def close_life(workspace: Workspace, life: Life) -> None:
+    (_home(workspace, life.id) / _RECORD).unlink(missing_ok=True)
+    _tidy(_home(workspace, life.id))
+
+
+def _tidy(home: Path) -> None:
+    if not (home / _RECORD).exists():
+        shutil.rmtree(home, ignore_errors=True)
+
+
+def _home(workspace: Workspace, name: str) -> Path:
+    return workspace.state / "workers" / name

@@ -1,0 +1,217 @@
+"""Writes that all happen, or none."""
+
+import os
+import stat
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from reconcile_tui.documents.secrets import mask
+from reconcile_tui.errors import ReconcileError
+from reconcile_tui.model import Patch
+from reconcile_tui.workspace.files import stage, write_atomically
+from reconcile_tui.workspace.git import commits
+from reconcile_tui.workspace.git.repository import Git, GitError
+from reconcile_tui.workspace.workspace import Workspace
+from reconcile_tui.workspace.writing.draft import FileChange
+from reconcile_tui.workspace.writing.journal import (
+    Journal,
+    journal_file,
+    read_journal,
+    sync_folder,
+    write_journal,
+)
+from reconcile_tui.workspace.writing.lock import BusyError, hold, inside_our_commit
+from reconcile_tui.workspace.writing.swap import FileChangedError, swapped
+from reconcile_tui.workspace.writing.undo import Write, fingerprint, undo
+
+T = TypeVar("T")
+
+_unreported: dict[Path, str] = {}  # recoveries that were made on taking the lock, by state folder
+
+
+@dataclass(frozen=True, slots=True)
+class PlannedCommit:
+    git: Git
+    files: Sequence[Path]  # the last must be one that the commit changes
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    commit: str | None  # the last of the planned commits
+    warnings: tuple[str, ...]
+
+
+@contextmanager
+def locked(workspace: Workspace) -> Iterator[None]:
+    """Queue behind other writers. Read the files that you will change inside this block. Re-entrant."""
+    with hold(workspace.state) as fresh:
+        if fresh and (recovered := _recover(workspace)):
+            _unreported[workspace.state] = recovered
+        yield
+
+
+def with_retries(workspace: Workspace, attempt: Callable[[Workspace], T], tries: int) -> T:
+    """Under the lock. Agents ignore it, so if a file changes under an attempt, the next starts afresh."""
+    with locked(workspace):
+        for _ in range(tries - 1):
+            try:
+                return attempt(workspace)
+            except FileChangedError:
+                workspace = workspace.reopened()
+        return attempt(workspace)
+
+
+def recover(workspace: Workspace) -> str | None:
+    """Finish or undo a write that was cut off, and say so. A write that is still running is left alone."""
+    if not journal_file(workspace).exists() or inside_our_commit():
+        return None
+    try:
+        with hold(workspace.state, wait=False) as fresh:
+            return _recover(workspace) if fresh else None
+    except BusyError:
+        return None
+
+
+def transact(
+    workspace: Workspace,
+    changes: Sequence[FileChange],
+    planned: Sequence[PlannedCommit] = (),
+    *,
+    keep: bool = False,
+) -> Outcome:
+    """Write the files in order, then make the commits. With `keep`, a failed commit is only a warning."""
+    with locked(workspace):
+        warnings = [recovered] if (recovered := _unreported.pop(workspace.state, None)) else []
+        journal = _plan(changes, planned)
+        made = None
+        try:
+            write_journal(workspace, journal)
+            with ExitStack() as watching:
+                _replace_files(changes, watching)
+                if keep and planned:
+                    write_journal(workspace, kept := replace(journal, keep=True))
+                    journal = kept
+                for plan, (_, start) in zip(planned, journal.commits, strict=True):
+                    made = commits.commit(plan.git, start, plan.message)
+        except BaseException as error:
+            problem = _explained(error)
+            made, notes = _settle_after(problem or error, workspace, journal)
+            if problem is None:
+                raise
+            if not (made or journal.keep):
+                problem.fix = " ".join(("Nothing was changed.", *notes, problem.fix))
+                raise problem from None
+            warnings.append(problem.problem + ("" if made else " The files are written, but not committed."))
+        journal_file(workspace).unlink(missing_ok=True)
+        return Outcome(made, tuple(warnings))
+
+
+def _plan(changes: Sequence[FileChange], planned: Sequence[PlannedCommit]) -> Journal:
+    starts = []
+    for plan in planned:
+        paths = [file.relative_to(plan.git.top).as_posix() for file in plan.files]
+        starts.append((plan.git.top, commits.start_of(plan.git, paths)))
+    folders = {folder for change in changes for folder in change.source.file.parents if not folder.exists()}
+    return Journal(tuple(map(_write, changes)), tuple(starts), tuple(sorted(folders, reverse=True)), False)
+
+
+def _write(change: FileChange) -> Write:
+    path, file = change.source.path, change.source.file
+    mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else None
+    # A rename would get past the permission, which somebody set on purpose.
+    if mode is not None and not (mode & 0o222 and os.access(file, os.W_OK)):
+        raise ReconcileError("the file is read-only.", "Make it writable, then retry.", path=path)
+    before, after = (fingerprint(side.encode() if side else None) for side in (change.before, change.after))
+    document = change.before or change.after
+    assert document
+    return Write(path, file, before, after, change.patches, document.encoding, document.bom, mode)
+
+
+def _replace_files(changes: Sequence[FileChange], watching: ExitStack) -> None:
+    """Everything is staged first, so that a full disk stops the work before any file has changed."""
+    staged = []
+    for change in changes:
+        try:
+            staged.append(stage(change.source.file, change.after.encode()) if change.after else None)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, change.source.path) from None
+    for change, scratch in zip(changes, staged, strict=True):
+        expected = change.before.encode() if change.before else None
+        watching.enter_context(swapped(change.source.path, change.source.file, expected, scratch))
+        sync_folder(change.source.file.parent)
+
+
+def _explained(error: BaseException) -> ReconcileError | None:
+    if isinstance(error, GitError):
+        problem = f"git refused the commit: {mask(error.output).rstrip('.')}."
+        return ReconcileError(problem, "Fix what git or its hook reports, then retry.")
+    if isinstance(error, OSError):
+        problem = f"cannot write: {error.strerror or error}."
+        return ReconcileError(problem, "Check free space and permissions, then retry.", path=error.filename)
+    return error if isinstance(error, ReconcileError) else None
+
+
+def _settle_after(
+    cause: BaseException, workspace: Workspace, journal: Journal
+) -> tuple[str | None, list[str]]:
+    try:
+        return _settle(workspace, journal)
+    except (OSError, ReconcileError) as error:
+        said = cause.problem if isinstance(cause, ReconcileError) else "the write was interrupted."
+        fix = "Fix that: the next reconcile command will finish undoing the write."
+        raise ReconcileError(f"{said} Undoing it failed too: {error}", fix) from None
+
+
+def _recover(workspace: Workspace) -> str | None:
+    if (journal := read_journal(workspace)) is None:
+        return None
+    for top, _ in journal.commits:
+        if git := Git.find(top):
+            commits.await_index(git)
+    made, notes = _settle(workspace, journal)
+    if made:
+        return f"Recovered: a write was cut off after its commit ({made[:8]}), and is now complete."
+    if journal.keep:
+        return "Recovered: a write was cut off before its commit. Its files are kept: run `reconcile save`."
+    return " ".join(("Recovered: a write was cut off, and has been undone.", *notes))
+
+
+def _settle(workspace: Workspace, journal: Journal) -> tuple[str | None, list[str]]:
+    """Leave the workspace wholly after the write if its last commit landed, else wholly before it."""
+    started = [(git, start) for top, start in journal.commits if (git := Git.find(top))]
+    for git, start in started:
+        if not commits.landed(git, start):
+            commits.restore_index(git, start)  # a commit that outlived us now fails, for want of its block
+    made = commits.landed(*started[-1]) if started else None
+    lost: list[Patch] = []
+    for git, start in started:
+        if not (made or journal.keep):
+            commits.take_back(git, start)
+        elif commits.landed(git, start):
+            commits.catch_up_index(git, start)
+    if not (made or journal.keep):
+        lost = _undo_files(journal)
+    notes = [_rescue(workspace, lost)] if lost else []
+    journal_file(workspace).unlink(missing_ok=True)
+    return made, notes
+
+
+def _undo_files(journal: Journal) -> list[Patch]:
+    lost = []
+    for write in reversed(journal.writes):
+        lost += undo(write)
+    for folder in journal.folders:
+        with suppress(OSError):
+            folder.rmdir()
+    return [patch for patch in lost if patch.before.strip()]
+
+
+def _rescue(workspace: Workspace, lost: Sequence[Patch]) -> str:
+    file = workspace.state / f"rescued-{time.time_ns()}.txt"
+    write_atomically(file, "".join(f"--- {patch.path}\n{mask(patch.before)}\n" for patch in lost).encode())
+    return f"{lost[0].path} was rewritten meanwhile; text that no longer has a place in it is in {file}."

@@ -1,0 +1,58 @@
+import pytest
+
+from reconcile_tui.workspace.discovery.scopes import binds
+from reconcile_tui.workspace.workspace import open_workspace
+
+
+def bound(repo, path, header, text, memo=".claude/napkin.md"):
+    repo.write({path: f"{header}- Use pnpm.\n", memo: text})
+    found = open_workspace(repo.root).found
+    return binds(found.runbooks[0], found.memos[0], text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Use npm.", False),
+        ("Use npm in `apps/billing/`.", True),
+        ("Edit apps/billing/src/a.ts:4 with care.", True),
+        ("In billing, use npm.", True),
+        ("The billing service uses npm.", True),
+        ("Billing is monthly.", False),
+        ("Use npm in apps/billing-old/ and apps/web.", False),
+    ],
+)
+def test_a_nested_runbook_binds_lines_about_its_folder(repo, text, expected):
+    assert bound(repo, "apps/billing/AGENTS.md", "", text) is expected
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("a[1]", True), ("a[1]/deep", True), ("a1", False)])
+def test_a_nested_runbook_binds_the_memos_below_it(repo, folder, expected):
+    assert bound(repo, "a[1]/AGENTS.md", "", "Use npm.", f"{folder}/.serena/memories/x.md") is expected
+
+
+@pytest.mark.parametrize(
+    ("path", "header"),
+    [
+        (".claude/rules/a.md", 'paths:\n  - "lib/**"\n  - "src/**/*.{ts,tsx}" # typed\nother: x'),
+        (".claude/rules/a.md", 'Paths: ["lib/**", src/]'),
+        (".cursor/rules/a.mdc", "description: a: b\r\nglobs: *.js,*.tsx\r\nalwaysApply: false"),
+        (".github/instructions/a.instructions.md", "applyTo: '**/*.tsx'"),
+        (".windsurf/rules/a.md", "trigger: glob\nglobs: src/ui/*"),
+    ],
+)
+def test_front_matter_scopes_a_runbook(repo, path, header):
+    header = f"\ufeff---\n{header}\n---\n"
+    assert bound(repo, path, header, "Build `src/ui/App.tsx` with npm.")
+    assert not bound(repo, path, header, "Build `tools/a.py` with npm.")
+
+
+@pytest.mark.parametrize("header", ["globs: *.ts\nalwaysApply: true", "globs:", "globs: []", 'applyTo: "**"'])
+def test_front_matter_that_sets_no_scope(repo, header):
+    assert bound(repo, ".cursor/rules/a.mdc", f"---\n{header}\n---\n", "Use npm.")
+
+
+def test_a_rule_absorbs_nothing_outside_its_scope(repo):
+    rule = "- Run the browser tests before every commit.\n"
+    repo.commit({"AGENTS.md": "- Be brief.\n", "web/AGENTS.md": rule, "memo.md": rule, "web/memo.md": rule})
+    assert [(found["kind"], found["path"]) for found in repo.findings()] == [("absorbed", "web/memo.md")]
