@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import chain, islice
 
 from reconcile_tui.chain.endings import resurrected
 from reconcile_tui.chain.standing import Standing
@@ -52,7 +53,10 @@ class Check:
         self.standing = decided or standing(contents.workspace)
 
     def run(self, judge: str, progress: Progress | None = None) -> Report:
-        return self.report(judge, self.rulings(judge, progress))
+        rulings = self.rulings(judge, progress)
+        first = list(islice(rulings, 1))
+        _ = self._other_findings  # now, while a second process may be judging
+        return self.report(judge, chain(first, rulings))
 
     @cached_property
     def lines(self) -> tuple[Line, ...]:

@@ -19,7 +19,7 @@ from reconcile_tui.model import VERDICTS, Finding, Kind, Line, Rule
 
 LIKELY = 0.5
 WORTH_A_LOOK = 0.25
-_BATCH = 250
+_BATCH = 50
 
 Scored = tuple[float, Candidate]
 

@@ -7,18 +7,20 @@ from reconcile_tui.workspace.cache import second_process
 from reconcile_tui.workspace.cache.rows import Row, as_row, rule_from
 
 _FEWEST_SHARED = 1000  # with fewer lines, a second process costs about as much as it saves
-_ITS_SHARE = 0.47  # it starts later
 
 
 def shared_rows(lines: Sequence[Line], rules: Sequence[Rule]) -> Generator[Row | None, None, None]:
-    """As `judged_rows`, on two cores where that pays."""
+    """As `judged_rows`, on two cores where that pays: a second process works back from the last line."""
     if len(lines) < _FEWEST_SHARED or not second_process.has_second_core():
         yield from judged_rows(lines, rules)
         return
-    split = len(lines) - int(len(lines) * _ITS_SHARE)
-    with second_process.started(judged_rows, lines[split:], rules) as its_rows:
-        yield from judged_rows(lines[:split], rules)
-        yield from its_rows() or judged_rows(lines[split:], rules)
+    with second_process.started(judged_rows, lines[::-1], rules) as its_rows:
+        ours = judged_rows(lines, rules)
+        left = len(lines)
+        while left > len(theirs := its_rows()):
+            yield next(ours)
+            left -= 1
+    yield from reversed(theirs[:left])
 
 
 def judged_rows(lines: Sequence[Line], rules: Sequence[Rule]) -> Iterator[Row | None]:

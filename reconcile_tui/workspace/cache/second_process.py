@@ -8,12 +8,13 @@ import gc
 import json
 import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from itertools import chain
+from subprocess import DEVNULL, PIPE, Popen
 from tempfile import TemporaryFile
+from threading import Thread
 from typing import IO, Any
 
 from reconcile_tui.workspace.cache.edition import edition
@@ -30,38 +31,46 @@ def has_second_core() -> bool:
 
 @contextmanager
 def started(work: Callable[..., Iterable[Any]], *arguments: Any) -> Iterator[Callable[[], list[Any]]]:
-    """Gives a function that waits for the JSON values that `work` yields; there are none if it failed.
+    """Gives a function that tells which JSON values `work` has yielded so far. It never waits.
 
     The process does not outlive the block.
     """
+    rows: list[bytes] = []
+    values: list[Any] = []
+
+    def so_far() -> list[Any]:
+        if rows[:1] == [_row(edition())]:  # or it runs other code, after an upgrade
+            values.extend(json.loads(row) for row in rows[len(values) + 1 :] if row.endswith(b"\n"))
+        return values
+
     with ExitStack() as stack:
-        wait: Callable[[], list[Any]] = list
         with suppress(OSError), TemporaryFile() as request:
             pickle.dump((work, arguments), request)
             request.seek(0)
-            answer = stack.enter_context(TemporaryFile())
             command = sys.executable, "-P", "-m", __name__  # -P: no module is imported from the workspace
-            process = subprocess.Popen(command, stdin=request, stdout=answer, stderr=subprocess.DEVNULL)
-            stack.enter_context(process)
+            process = stack.enter_context(Popen(command, stdin=request, stdout=PIPE, stderr=DEVNULL))
+            listener = Thread(target=_listen, args=(process.stdout, rows), name=__name__, daemon=True)
+            listener.start()
+            stack.callback(listener.join)
             stack.callback(process.kill)
-            wait = partial(_values, process, answer)
-        yield wait
+        yield so_far
 
 
-def _values(process: "subprocess.Popen[bytes]", answer: IO[bytes]) -> list[Any]:
-    process.wait()
-    with suppress(OSError, ValueError):
-        answer.seek(0)
-        its_edition, *values = json.load(answer)
-        if its_edition == edition():
-            return list(values)
-    return []
+def _listen(stream: IO[bytes], rows: list[bytes]) -> None:
+    for row in stream:
+        rows.append(row)  # one by one, since another thread reads them as they come
+
+
+def _row(value: Any) -> bytes:
+    return json.dumps(value).encode() + b"\n"
 
 
 def _serve() -> None:
     gc.set_threshold(50_000, 20)
     work, arguments = pickle.load(sys.stdin.buffer)
-    sys.stdout.write(json.dumps([edition(), *work(*arguments)]))
+    for value in chain([edition()], work(*arguments)):
+        sys.stdout.buffer.write(_row(value))
+        sys.stdout.flush()
     gc.freeze()
 
 

@@ -1,5 +1,6 @@
 import json
 import sys
+import threading
 
 import pytest
 
@@ -20,9 +21,17 @@ def share(game, monkeypatch):
     monkeypatch.setattr(second_process, "has_second_core", lambda: True)
     monkeypatch.setattr(verdict_rows, "_FEWEST_SHARED", 0)
     judge = RulesJudge.judge
-    monkeypatch.setattr(
-        RulesJudge, "judge", lambda self, lines, rules: own.extend(lines) or judge(self, lines, rules)
-    )
+
+    def slowly(self, lines, rules):
+        """It judges a line only once the other process has ended."""
+        for line in lines:
+            for thread in threading.enumerate():
+                if thread.name == second_process.__name__:
+                    thread.join(60)
+            own.append(line)
+            yield from judge(self, [line], rules)
+
+    monkeypatch.setattr(RulesJudge, "judge", slowly)
 
     def run():
         assert (
@@ -33,14 +42,14 @@ def share(game, monkeypatch):
     return run
 
 
-def test_the_two_share_the_lines(share):
-    assert share() == 3
+def test_the_other_process_takes_what_this_one_has_not_reached(share):
+    assert share() <= 1
 
 
 def test_it_imports_nothing_from_the_workspace(share, game, monkeypatch):
     game.write({"pickle.py": "raise SystemExit", "reconcile_tui/__init__.py": "raise SystemExit"})
     monkeypatch.chdir(game.root)
-    assert share() == 3
+    assert share() <= 1
 
 
 def test_without_a_python_to_start_this_process_judges_all(share, monkeypatch, tmp_path):
