@@ -1,6 +1,5 @@
 import json
 import sys
-import threading
 
 import pytest
 
@@ -10,6 +9,7 @@ from reconcile_tui.judges.rules.verdict_rows import judged_rows
 from reconcile_tui.workspace.cache import second_process
 from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import open_workspace
+from tests.support import await_second_process
 
 
 @pytest.fixture
@@ -25,9 +25,7 @@ def share(game, monkeypatch):
     def slowly(self, lines, rules):
         """It judges a line only once the other process has ended."""
         for line in lines:
-            for thread in threading.enumerate():
-                if thread.name == second_process.__name__:
-                    thread.join(60)
+            await_second_process()
             own.append(line)
             yield from judge(self, [line], rules)
 
