@@ -43,6 +43,11 @@ def _cropped(text: Text, width: int) -> list[Span]:
     return row
 
 
+def tail(path: str, width: int) -> str:
+    """The end of a path says most."""
+    return path if len(path) <= width else "…" + path[len(path) - max(width, 2) + 1 :]
+
+
 def spread(left: Text, right: Text, width: int) -> list[Span]:
     """The left side gives way."""
     return [*fit(left, width - width_of(right)), *right]

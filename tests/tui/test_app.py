@@ -6,6 +6,8 @@ from reconcile_tui.tui.actions import MAIN
 from reconcile_tui.tui.themes import preferred_theme
 from tests.tui.support import (
     DEPLOY,
+    MEMO,
+    MUTE,
     QUIET,
     RUNBOOK,
     driving,
@@ -154,3 +156,19 @@ def test_the_theme_follows_the_environment(monkeypatch, environment, theme):
 def test_the_guide_lists_every_key():
     guide = (Path(__file__).parents[2] / "docs/app.md").read_text("utf-8")
     assert [key for action in MAIN for key in action.shown_keys if f"`{key}`" not in guide] == []
+
+
+async def test_a_long_path_keeps_its_end_and_leaves_room_for_the_line(project):
+    path = "memory-bank/agents/the-agent-that-looks-after-the-hosts/what-it-learned/topics/reboots.md"
+    project.commit({"memo.md": None, path: MEMO})
+    async with driving(project, (110, 30)) as app:
+        await app.press("j", "j", "j", "R")
+        assert f"13 {MUTE}" in app.text
+        await app.press("escape", "5")
+        assert "topics/reboots.md 10 lines" in app.text
+
+
+async def test_a_removed_rule_is_spelled_out_once(project):
+    async with driving(project) as app:
+        await app.press("j", "j", "j")
+        assert app.text.count("Reboot the hosts nightly.") == 1 and "removed #reboot" in app.text

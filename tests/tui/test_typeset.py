@@ -43,3 +43,11 @@ def test_a_word_diff_holds_both_wordings(before, after):
     spans = word_diff(" ".join(before), " ".join(after))
     for words, own in ((before, "removed"), (after, "added")):
         assert " ".join(text for text, style in spans if style in ("", own)).split() == words
+
+
+def test_a_name_is_not_marked_inside_a_longer_one():
+    spans = marked("APP_ENV, not APP_ENV_FILE or MY_APP_ENV, but _APP_ENV_.", ["APP_ENV"])
+    assert [(plain(spans[:at]), words) for at, (words, style) in enumerate(spans) if style] == [
+        ("", "APP_ENV"),
+        ("APP_ENV, not APP_ENV_FILE or MY_APP_ENV, but _", "APP_ENV"),
+    ]

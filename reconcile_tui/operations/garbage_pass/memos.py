@@ -89,4 +89,4 @@ def _take_family(
     for edit in decided:
         del deciding[edit.item.start]
     if unit.line and (others := len(members) - len(decided)):
-        yield f"{path}:{unit.line.line}: {plural(others, 'line')} cannot stay without this one."
+        yield f"{path}:{unit.line.line}: this takes {plural(others, 'line')} with it that cannot stand alone."

@@ -1,5 +1,7 @@
 """The keys that decide on every line with one cause, after showing the count."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from reconcile_tui.documents.text import plural
@@ -11,7 +13,7 @@ from reconcile_tui.tui.pages.changes import changes_rows
 from reconcile_tui.tui.pages.words import word_diff
 from reconcile_tui.tui.review import Case
 from reconcile_tui.tui.screens.dialog import Dialog
-from reconcile_tui.tui.typeset import Text, prose, section, wrap
+from reconcile_tui.tui.typeset import Text, prose, section, tail, wrap
 
 if TYPE_CHECKING:
     from reconcile_tui.tui.screens.main import MainScreen
@@ -100,18 +102,23 @@ def _page(findings: list[Finding], lost: Side, fix: bool, width: int) -> list[Te
         )
     else:
         said = f"They share one cause: “{findings[0].cause}”"
-    lines: list[Text] = []
-    for one in findings:
-        place: Text = [(f"{one.line.path}:{one.line.line}  ", "muted")]
-        if fix:
-            lines += wrap([*place, *word_diff(one.line.text, one.replacement or "", brief=True)], width)
-        else:
-            lines.append([*place, (one.line.text, "")])
     # A keep moves the stamp past these, so the reviewer must have been shown them.
     ages = {id(one.line.unseen): one.line.unseen for one in findings if lost == "none" or fix}
     oldest_first = sorted(ages.values(), key=len, reverse=True)
     changes = list({id(change): change for unseen in oldest_first for change in unseen}.values())[::-1]
-    listed = section(plural(len(findings), "line"), lines, width)
+    listed = section(plural(len(findings), "line"), list(_listed(findings, fix, width)), width)
     title = f"{plural(len(changes), 'change')} since the oldest of them"
     since = section(title, changes_rows(changes, width, None), width)
     return [*prose(said, width), *(since + listed if findings[0].kind == "behind" else listed + since)]
+
+
+def _listed(findings: list[Finding], fix: bool, width: int) -> Iterator[Text]:
+    in_order = sorted(findings, key=lambda one: (one.line.path, one.line.line))
+    for path, in_file in groupby(in_order, lambda one: one.line.path):
+        yield [(tail(path, width), "accent")]
+        for one in in_file:
+            number: Text = [(f"{one.line.line:>5}  ", "muted")]
+            if fix:
+                yield from wrap(word_diff(one.line.text, one.replacement or "", brief=True), width, number)
+            else:
+                yield [*number, (one.line.text, "")]

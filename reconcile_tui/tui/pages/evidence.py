@@ -11,7 +11,7 @@ from reconcile_tui.tui.actions import SIDE_ACTIONS, key_of
 from reconcile_tui.tui.pages.changes import changes_rows
 from reconcile_tui.tui.pages.words import badge, marked, outcome, unwrapped, word_diff
 from reconcile_tui.tui.review import Case, Review
-from reconcile_tui.tui.typeset import BLANK, Text, beside, bullets, card, prose, section, spread, wrap
+from reconcile_tui.tui.typeset import BLANK, Text, beside, bullets, card, prose, section, spread, tail, wrap
 
 _NEWER = {
     "runbook": "The rule is newer than the line. ",
@@ -123,7 +123,7 @@ class Evidence:
     def _line_card(self, body: Sequence[Text], width: int) -> list[Text]:
         line = self.finding.line
         name = "Runbook" if line.in_runbook else "Memo"
-        place = _tail(f"{line.path}:{line.line}", width - 8 - len(name))
+        place = tail(f"{line.path}:{line.line}", width - 8 - len(name))
         return card([(name, "strong"), (f" {place}", "muted")], body, width, self._age(line))
 
     def _age(self, line: Line) -> str:
@@ -138,7 +138,7 @@ class Evidence:
     def _rule_card(self, rule: Rule, body: Sequence[Text], width: int) -> list[Text]:
         there = self.contents.has_rule(rule)
         place = (
-            (" " + _tail(f"{rule.path}:{rule.line}", width - 15), "muted")
+            (" " + tail(f"{rule.path}:{rule.line}", width - 15), "muted")
             if there
             else (" rule removed", "bad")
         )
@@ -191,7 +191,7 @@ class Evidence:
                 most = most if finding.kind == "behind" else most and 1
         return [
             ("Also absorbed by", bullets((f"#{rule.id}: {unwrapped(rule)}" for rule in finding.also), width)),
-            (title, changes_rows(changes, width, most)),
+            (title, changes_rows(changes, width, most, finding.rule)),
             ("Also found", bullets(also, width)),
             ("What each key will do", self._keys(width)),
             ("In the memo", self._neighbours() if self.height is None or self.height > 30 else []),
@@ -246,8 +246,3 @@ def _relevant_first(finding: Finding) -> list[Change]:
 
 def _key(side: Side) -> str:
     return key_of(SIDE_ACTIONS[side])
-
-
-def _tail(words: str, width: int) -> str:
-    """The end of a path says most."""
-    return words if len(words) <= width else "…" + words[len(words) - max(width, 2) + 1 :]

@@ -22,6 +22,7 @@ _BADGES = {
     "fresh": (" ", "good"),
     "picked": ("+", "accent"),
 }
+_IN_WORD = "[A-Za-z0-9]"  # scripts without spaces have no word edges to hold to
 _UNCHANGED = 12  # words; a longer run is cut short in a brief diff
 
 
@@ -51,8 +52,7 @@ def marked(text: str, marks: Iterable[str], style: str = "clash") -> Text:
     longest_first = sorted({mark for mark in marks if mark.strip()}, key=lambda mark: (-len(mark), mark))
     if not (any_mark := "|".join(r"\s+".join(map(re.escape, mark.split())) for mark in longest_first)):
         return [(text, "")]
-    # Scripts without spaces have no word edges to hold to.
-    pieces = re.split(f"(?<![A-Za-z0-9])((?i:{any_mark}))(?![A-Za-z0-9])", text)
+    pieces = re.split(f"(?<!{_IN_WORD})(?<!{_IN_WORD}_)((?i:{any_mark}))(?!_?{_IN_WORD})", text)
     return [(piece, style if place % 2 else "") for place, piece in enumerate(pieces) if piece]
 
 

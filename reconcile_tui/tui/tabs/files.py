@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reconcile_tui.documents.text import plural
 from reconcile_tui.model import Source
 from reconcile_tui.tui.tabs.tab import Tab, title
-from reconcile_tui.tui.typeset import BLANK, Text, bullets, prose, sentence, spread
+from reconcile_tui.tui.typeset import BLANK, Text, bullets, prose, sentence, spread, tail
 from reconcile_tui.tui.widgets.rows import Title
 
 
@@ -44,11 +44,9 @@ class FilesTab(Tab[Note]):
 
     def draw_row(self, row: Note, width: int) -> Text:
         aside = f"  {row.aside}" if row.aside and len(row.aside) < width // 2 else ""
-        return spread(
-            [("! " if row.style == "warn" else "  ", "warn"), (row.name, row.style)],
-            [(aside, "muted")],
-            width,
-        )
+        if row.style == "warn":
+            return [("! ", "warn"), (row.name, "warn")]
+        return spread([(f"  {tail(row.name, width - len(aside) - 2)}", row.style)], [(aside, "muted")], width)
 
     def details(self, row: Note, width: int, height: int | None) -> list[Text]:
         choose = (

@@ -13,7 +13,7 @@ from reconcile_tui.tui.actions import Offer, off
 from reconcile_tui.tui.review import Case
 from reconcile_tui.tui.screens.dialog import FAR, Dialog
 from reconcile_tui.tui.session import Session
-from reconcile_tui.tui.typeset import Text
+from reconcile_tui.tui.typeset import Text, tail
 from reconcile_tui.tui.widgets.page import Page
 from reconcile_tui.tui.widgets.rows import MovesRows, Rows, Title
 
@@ -130,11 +130,15 @@ def title(words: str, aside: str = "", style: str = "heading") -> Title:
     return Title(lambda width: [(words, style), (f"  {aside}", "muted")])
 
 
+def _file_title(path: str, aside: str) -> Title:
+    return Title(lambda width: [(tail(path, width - len(aside)), "heading"), (aside, "muted")])
+
+
 def outline(items: Sequence[Item], noun: str) -> Iterator[Item | Title]:
     """Under their files and headings."""
     for path, in_file in groupby(items, lambda item: item.path):
         members = list(in_file)
-        yield title(path, plural(len(members), noun))
+        yield _file_title(path, f"  {plural(len(members), noun)}")
         for headings, under in groupby(members, lambda item: item.context.headings):
             yield from [title(f"  {headings[-1]}", style="accent")] if headings else []
             yield from under

@@ -88,7 +88,7 @@ def test_a_parent_takes_its_children_unless_one_is_kept(game):
     assert "line 2 is to stay" in skipped.why
     applied = apply_pass(*decided(game, parent, Request("memo.md:2", "memo")))
     assert game.read("memo.md") == "- Other.\n"
-    assert applied.warnings == ("memo.md:1: 1 line cannot stay without this one.",)
+    assert applied.warnings == ("memo.md:1: this takes 1 line with it that cannot stand alone.",)
 
 
 def test_the_preview_judges_the_files_as_they_will_be(game):

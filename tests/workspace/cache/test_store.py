@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from reconcile_tui.workspace.cache import store as cache
+from reconcile_tui.workspace.cache import store
 from reconcile_tui.workspace.cache.store import DAY, KEPT_DAYS, derived, memoised, read_cache, write_cache
 from reconcile_tui.workspace.places import cache_folder
 
@@ -89,7 +89,7 @@ def test_a_result_holds_for_one_text_and_one_edition(monkeypatch):
     with memoised("kind", "many") as remember:
         remember("name", lambda: 1)
     count = len(files())
-    monkeypatch.setattr(cache, "edition", lambda: "next")
+    monkeypatch.setattr(store, "edition", lambda: "next")
     assert derived("kind", "key", "edited", lambda: 4) == 4
     with memoised("kind", "many") as remember:
         assert remember("name", lambda: 2) == 2
