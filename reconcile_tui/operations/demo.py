@@ -80,6 +80,7 @@ def build_demo(folder: Path | str | None = None) -> Path:
 
 def _build(git: Git) -> None:
     git.run("init", "--quiet", "--template=", "--initial-branch=main")
+    (git.git_dir / "hooks").mkdir()
     unset = {name: value for name, value in _STAND_IN.items() if not git.ask("config", name)}
     for name, value in (_SETTINGS | unset).items():
         git.run("config", name, value)

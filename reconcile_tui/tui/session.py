@@ -13,7 +13,7 @@ from reconcile_tui.tui.review import Review
 from reconcile_tui.workspace.reading.load import load
 from reconcile_tui.workspace.workspace import Workspace
 
-PATIENCE = 0.5  # seconds of judging, after which the review opens and the rest streams in
+PATIENCE = 2.0  # seconds. If judging will take longer, the review opens and the rest streams in
 
 
 class FirstOpinion:
@@ -67,12 +67,17 @@ class Session:
 def open_session(workspace: Workspace, progress: Progress) -> Session:
     progress("Reading the files and their history", 0, 0)
     check = Check(load(workspace))
-    first, deadline = FirstOpinion(check), time.monotonic() + PATIENCE
+    first, started = FirstOpinion(check), time.monotonic()
     progress("Judging lines", 0, first.total)
-    while first.advance() and (first.lines >= first.total or time.monotonic() < deadline):
+    while first.advance() and _is_worth_the_wait(first, time.monotonic() - started):
         progress("Judging lines", first.lines, first.total)
     progress("Sorting the findings", 0, 0)
     session = Session(check, first, Review(check.report("rules", first.rulings)))
     session.review.examine(list(session.saved.decisions.values()))
     session.review.take(session.saved.decisions)
     return session
+
+
+def _is_worth_the_wait(first: FirstOpinion, seconds: float) -> bool:
+    """The judge takes a moment to set up, so its pace is not known at once."""
+    return first.lines >= first.total or seconds < PATIENCE * max(first.lines / first.total, 0.25)

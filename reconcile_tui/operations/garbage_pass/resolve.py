@@ -33,6 +33,8 @@ def decisions_for(report: Report, requests: Sequence[Request], *, by_cause: bool
     decisions: dict[str, Decision] = {}
     for request in requests:
         finding = _finding(report, findings, request.id)
+        if by_cause and request.lost == "none" and finding.kind == "fresh":  # it may be behind
+            finding = report.by_line.get(finding.line.id, finding)
         if request.rule:
             finding = replace(finding, rule=_rule(report.contents, request.rule))
         others = same_cause(finding, (*report.findings, *report.behind)) if by_cause else []

@@ -1,5 +1,6 @@
 """The block that ends a worker's life: its exit status, and the signals that it left."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -72,10 +73,12 @@ def close(workspace: Workspace, life: Life) -> Closed:
         written = list(_written_directly(workspace, life, blocks))
         signals += [_signal(memo, item) for memo, item in written]
         meta = {"type": "worker", "worker": life.worker, "goal": life.goal, "run": life.id}
+        # A host may take words in a commit message, such as "Fixes #1", for an order.
+        name = f"worker {life.worker}" if re.fullmatch(r"[\w.-]+", life.worker) else "a worker"
         made = record(
             Draft(workspace),
             {**meta, "started": life.started, "exit": life.exit, "signals": signals},
-            subject=f"Record worker {life.worker}: {ending(life)}, {plural(len(signals), 'signal')}",
+            subject=f"Record {name}: {ending(life)}, {plural(len(signals), 'signal')}",
             keep_block=True,
             include=list(_committable(workspace, {memo for memo, _ in written}, warnings)),
         )

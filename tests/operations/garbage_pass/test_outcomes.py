@@ -114,11 +114,12 @@ def test_a_keep_by_one_user_holds_for_all(game):
     assert "Never restart during a tournament." not in flagged(game)
 
 
-def test_behind_lines_are_confirmed_together_with_or_without_a_stamp(repo):
+@pytest.mark.parametrize("place", [None, "MEMORY.md:2"])
+def test_behind_lines_are_confirmed_together_with_or_without_a_stamp(repo, place):
     repo.commit({"AGENTS.md": "- Sign tags.\n", "MEMORY.md": "- The packer is slow.\n- Chat lags.\n"})
     repo.commit({"AGENTS.md": "- Sign tags.\n- Write release notes.\n"})
     behind = repo.run("check", "--format", "json").json["behind"]
-    resolve(repo, behind[0]["id"], "--lost", "none", "--same-cause")
+    resolve(repo, place or behind[0]["id"], "--lost", "none", "--same-cause")
     assert (len(behind), repo.run("check", "--format", "json").json["behind"]) == (2, [])
     assert repo.read("MEMORY.md") == "- The packer is slow.\n- Chat lags.\n"
 

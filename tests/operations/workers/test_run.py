@@ -163,3 +163,11 @@ def test_kill_at_every_step(repo):
             assert recorded in ([(None, ["New."])], [(7, ["New."])])
         outcomes.append(recorded)
     assert outcomes[0] == [] and outcomes[-1] == [(7, ["New."])]
+
+
+def test_no_commit_message_holds_words_that_a_host_would_act_on(repo):
+    script = f"{REMEMBER} 'Fixes #1 are slow to build [skip ci].'"
+    assert worker(repo, script, "--goal", "Close #2", name="Fixes #3").code == 0
+    assert lives(repo) == [(0, ["Fixes #1 are slow to build [skip ci]."])]
+    messages = repo.git("log", "-2", "--format=%B")
+    assert "Record a worker" in messages and "Remember a line at memo.md:" in messages and "#" not in messages
