@@ -9,7 +9,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reconcile_tui.chain.blocks import is_intact, time_now
+from reconcile_tui.chain.blocks import is_intact, path_of, time_now
 from reconcile_tui.chain.facts import Ending, Facts, facts_of
 from reconcile_tui.chain.fields import Fields, text_of
 from reconcile_tui.chain.order import parents, story_order
@@ -101,8 +101,11 @@ def _reading(run: Run) -> _Reading:
         known = {row.name for row in rows}
         strays = sorted(entry.name for entry in run.entries if _name(entry.name) not in known)
         telling = [row for row in rows if row.facts or row.reverts or row.accepts or not row.intact]
-        here = {block.hash: block.n for block in blocks}
-        followed = {earlier for block in blocks for earlier in block.prev}
+        # To follow a block that is not where it belongs would leave a gap once its file is restored.
+        paths = {f"{run.user}/{entry.name}" for entry in run.entries}
+        placed = [block for block in blocks if path_of(block) in paths]
+        here = {block.hash: block.n for block in placed}
+        followed = {earlier for block in placed for earlier in block.prev}
         tips = {tip: n for tip, n in here.items() if tip not in followed}
         say = digest(json.dumps([telling, strays]), length=32) if telling or strays else ""
         return _Reading(say, tips, sorted(followed - here.keys()))

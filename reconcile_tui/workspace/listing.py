@@ -14,7 +14,6 @@ MAX_FOLDERS = 5000  # searched for nested files, where there is no git to list t
 NEVER_ENTERED = frozenset(("node_modules", "__pycache__", "site-packages", "venv"))
 # Blocks may be most of a repository's files, and `verify` looks after them, so git is told to pass them by.
 LIST_FILES = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", f"--exclude=**/{CHAIN}/")
-NOT_A_BLOCK = f":(exclude,glob)**/{CHAIN}/**"
 
 # Their pathlib twins raise on a name that is too long, a closed folder or an unknown user.
 is_file = os.path.isfile
@@ -84,7 +83,7 @@ def folders_holding(root: Path, git: Git | None, names: Collection[str]) -> list
     """The folders below `root` with a file or folder of one of these names. Ignored ones are left out."""
     if git:
         prefix = git.prefix(root)
-        listed = git.run(*LIST_FILES, *literal([prefix or "."]), NOT_A_BLOCK)
+        listed = git.run(*LIST_FILES, *(literal([prefix]) if prefix else ()))
         marker = re.compile(b"/(?:%b)[/\0]" % b"|".join(re.escape(name.encode()) for name in names))
         found = {
             os.fsdecode(listed[listed.rfind(b"\0", 0, at.start()) + 1 : at.start()])[len(prefix) :]

@@ -118,3 +118,15 @@ def test_a_second_process_changes_nothing_but_time(repo, now, monkeypatch):
     monkeypatch.setattr("reconcile_tui.workspace.cache.second_process.has_second_core", lambda: True)
     monkeypatch.setattr("reconcile_tui.chain.standing._FEWEST_READ_AHEAD", 1)
     assert now() == alone and alone.heads[0] == {"reviewer": {earlier[0].hash: 206}}
+
+
+def test_a_block_written_over_a_damaged_head_verifies_once_that_is_restored(repo, now):
+    keep(repo.root, STAGING)
+    head = keep(repo.root, THUMBNAILS).block
+    [file] = repo.root.glob(f".reconcile/chain/*/2-{head.short}.json")
+    intact = file.read_bytes()
+    file.write_bytes(intact.replace(head.hash.encode(), b"a" * 64))
+    record_pass(repo.root, INVOICE)
+    assert repo.run("verify").code == 1
+    file.write_bytes(intact)
+    assert repo.run("verify").code == 0

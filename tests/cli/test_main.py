@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -69,3 +70,24 @@ def test_ctrl_c_is_one_word_and_exit_130(game, monkeypatch):
     monkeypatch.setattr("reconcile_tui.workspace.git.repository.Git.find", interrupt)
     result = game.run("check")
     assert (result.code, result.err) == (130, "Interrupted.\n")
+
+
+def test_ctrl_c_during_the_imports_is_no_traceback():
+    script = """
+import runpy, sys
+class Interrupting:
+    def find_spec(self, name, *_):
+        if name == "click":
+            raise KeyboardInterrupt
+sys.meta_path.insert(0, Interrupting())
+runpy.run_module("reconcile_tui", run_name="__main__")
+"""
+    done = process("-c", script)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="closes a descriptor before the program starts")
+def test_a_closed_stdout_is_no_failure(game):
+    text = "Guild banks lock on Sundays."
+    done = process("-m", "reconcile_tui", "remember", text, cwd=game.root, preexec_fn=lambda: os.close(1))
+    assert (done.returncode, done.stderr) == (0, "") and text in game.read("memo.md")

@@ -6,6 +6,7 @@ and fails on SHA-256 repositories.
 
 import os
 import shutil
+import signal
 import subprocess
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -65,7 +66,9 @@ class Git:
             output, errors = process.communicate(stdin)
         if process.returncode:
             said = (errors.strip() or output.strip()).decode("utf-8", "replace")
-            raise GitError(arguments[0], said or f"exit status {process.returncode}")
+            status = process.returncode
+            how = f"exit status {status}" if status > 0 else f"it was killed ({signal.strsignal(-status)})"
+            raise GitError(arguments[0], said or how)
         return output
 
     def text(self, *arguments: str, stdin: bytes = b"") -> str:

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from reconcile_tui.workspace.cache.store import derived, read_cache, write_cache
 from reconcile_tui.workspace.git.repository import Git, GitError
-from reconcile_tui.workspace.listing import LIST_FILES, NOT_A_BLOCK, ignored
+from reconcile_tui.workspace.listing import LIST_FILES, ignored
 from reconcile_tui.workspace.places import CHAIN
 
 MAX_COMMITS = 10_000
+_NOT_A_BLOCK = f":(exclude,glob)**/{CHAIN}/**"  # only alone: git cuts it short by the prefix of other paths
 _HASH = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 
 
@@ -93,8 +94,9 @@ class _Past:
     def present(self) -> set[str]:
         if not self.on_disk:
             return set(self.committed)
-        deleted = self.git.paths("diff-files", "-z", "--name-only", "--diff-filter=D", "--", NOT_A_BLOCK)
-        return set(self.git.paths(*LIST_FILES, "--", NOT_A_BLOCK)).difference(deleted)
+        doubted = self.git.paths("diff-files", "-z", "--name-only", "--diff-filter=DU", "--", _NOT_A_BLOCK)
+        deleted = (path for path in doubted if not os.path.lexists(self.git.top / path))
+        return set(self.git.paths(*LIST_FILES, "--", _NOT_A_BLOCK)).difference(deleted)
 
     @cached_property
     def deleted(self) -> dict[str, str | None]:

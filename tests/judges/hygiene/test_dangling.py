@@ -1,3 +1,4 @@
+import subprocess
 from datetime import date
 
 import pytest
@@ -98,3 +99,17 @@ def test_a_file_that_comes_back_is_not_dangling(project):
     assert len(dangling(project.root)) == 1
     project.write({"tools/seed.py": "back"})
     assert dangling(project.root) == []
+
+
+def test_a_file_in_conflict_is_gone_only_once_it_is_off_the_disk(repo):
+    repo.commit(
+        {"AGENTS.md": "- Be brief.\n", "memo.md": "- Run `tools/seed.py` first.\n", "tools/seed.py": CODE}
+    )
+    repo.git("switch", "--quiet", "--create", "other")
+    repo.commit({"tools/seed.py": CODE + "more\n"})
+    repo.git("switch", "--quiet", "main")
+    repo.commit({"tools/seed.py": None})
+    assert subprocess.run(["git", "merge", "other"], cwd=repo.root, capture_output=True).returncode == 1
+    assert dangling(repo.root) == []
+    repo.write({"tools/seed.py": None})
+    assert [finding.cause for finding in dangling(repo.root)] == ["tools/seed.py"]

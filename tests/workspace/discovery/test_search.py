@@ -287,3 +287,11 @@ def test_a_file_past_a_limit_is_refused(repo, files, limit):
     result = repo.run("check")
     assert result.code == 2
     assert limit in result.err and next(iter(files)) in result.err
+
+
+def test_nested_files_are_found_whatever_the_length_of_the_workspace_path(repo):
+    """Git applies the length of one pathspec's folder to the others."""
+    folders = ["w" * length for length in range(1, 31)]
+    repo.commit({f"{folder}/{path}": RULE for folder in folders for path in ("AGENTS.md", "pkg/AGENTS.md")})
+    for folder in folders:
+        assert paths(open_workspace(repo.root / folder).found.runbooks) == ["AGENTS.md", "pkg/AGENTS.md"]
