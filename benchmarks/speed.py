@@ -4,7 +4,7 @@
 
 The floor is Python starting, importing GitPython and the Markdown parser, and one `git blame` of the memo.
 ctxlint (npm: @yawlabs/ctxlint) is timed too if it is on PATH. Figures are medians over the rounds, and each
-round runs every job once, so that a busy spell on the machine slows them all alike.
+round runs every job of every size once, so that a busy spell on the machine slows them all alike.
 With `chain` among the sizes, `verify` and `remember` are timed on each, and an edit to the runbook is not;
 `usual` is the same without a chain.
 """
@@ -17,7 +17,8 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -99,17 +100,23 @@ def _edit_a_line(file: Path) -> None:
     file.write_bytes(file.read_bytes().replace(b".\n", b", as of last week.\n", 1))
 
 
-def time_size(size: str, rounds: int, chain_jobs: bool) -> list[dict[str, Any]]:
-    costs: defaultdict[str, list[Cost]] = defaultdict(list)
+def time_sizes(sizes: Sequence[str], rounds: int) -> list[dict[str, Any]]:
+    costs: dict[str, defaultdict[str, list[Cost]]] = {size: defaultdict(list) for size in sizes}
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        root = Path(folder, "workspace")
-        # In a process of its own: on Linux a child's peak memory starts from its parent's.
-        subprocess.run([sys.executable, "-m", "benchmarks.generate", size, str(root)], check=True)
-        for number in range(rounds):
-            home = Path(folder, f"home-{number}")
+        for size in costs:
+            # In a process of its own: on Linux a child's peak memory starts from its parent's.
+            subprocess.run(
+                [sys.executable, "-m", "benchmarks.generate", size, Path(folder, size)], check=True
+            )
+        for number, size in product(range(rounds), costs):
+            home = Path(folder, f"home-{size}-{number}")
             home.mkdir()
-            for job, cost in _round(root, home, chain_jobs):
-                costs[job].append(cost)
+            for job, cost in _round(Path(folder, size), home, "chain" in sizes):
+                costs[size][job].append(cost)
+    return [row for size in costs for row in _rows(size, costs[size])]
+
+
+def _rows(size: str, costs: Mapping[str, Sequence[Cost]]) -> list[dict[str, Any]]:
     floor = median(cost.seconds for cost in costs["floor"])
     return [
         {
@@ -150,8 +157,7 @@ def main() -> None:
     # An installed package has its bytecode; a checkout may not, and would compile itself in every job.
     subprocess.run([sys.executable, "-m", "compileall", "-q", *reconcile_tui.__path__], check=True)
     try:
-        sizes = options.sizes or ["usual"]
-        rows = [row for size in sizes for row in time_size(size, options.rounds, "chain" in sizes)]
+        rows = time_sizes(options.sizes or ["usual"], options.rounds)
     except JobError as error:
         parser.exit(2, f"{error}\n")
     print(json.dumps(rows) if options.json else _table(rows))

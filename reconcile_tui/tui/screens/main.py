@@ -102,10 +102,10 @@ class MainScreen(KeyedScreen):
 
     def redraw_bars(self) -> None:
         for bar in (self._header, self._tab_bar, self.keys):
-            bar.redraw()
+            bar.redraw_soon()
 
     def _cursor_moved(self) -> None:
-        self.keys.redraw()
+        self.keys.redraw_soon()
         if self.review.overruled not in (None, self.tab.decision_id()):
             self.review.overruled = None
             self.call_later(lambda: self.take_report(self.review.report))

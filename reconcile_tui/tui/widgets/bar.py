@@ -25,12 +25,18 @@ class Bar(Painted):
         super().__init__(id=id)
         self._draw = draw
         self._rows: Parts = ()
+        self._due = False
 
     @property
     def row_count(self) -> int:
         return len(self._rows) or 1
 
+    def redraw_soon(self) -> None:
+        """Once, however often one key asks for it."""
+        self._due = self._due or self.call_later(self.redraw)
+
     def redraw(self) -> None:
+        self._due = False
         if self.size.width and (rows := self._draw(self.size.width)) != self._rows:
             if len(rows) != self.row_count:
                 self.styles.height = len(rows)
