@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from reconcile_tui.cli.output import joined, say, styled
 from reconcile_tui.documents.memo.reading import finding_id
@@ -15,9 +16,8 @@ _WIDTH = 240
 
 
 def say_report(report: Report) -> None:
-    for finding in report.findings:
-        say(*_finding_rows(finding, report.contents))
-    say(styled(_totals(report), bold=True))
+    found = (joined(*_finding_rows(finding, report.contents), "\n") for finding in report.findings)
+    say(*found, styled(_totals(report), bold=True))
     causes = Counter(finding.cause for finding in report.findings if finding.cause)
     for cause, count in causes.most_common(3):
         if count > 2:
@@ -56,7 +56,12 @@ def next_command(finding: Finding) -> str:
 
 def _field(label: str, text: str, aside: str = "") -> str:
     note = styled(f"  ({aside})", dim=True) if aside else ""
-    return joined(styled(f"{label:>7} | ", dim=True), shorten(text, _WIDTH), note, "\n")
+    return joined(_label(label), shorten(text, _WIDTH), note, "\n")
+
+
+@cache
+def _label(name: str) -> str:
+    return styled(f"{name:>7} | ", dim=True)
 
 
 def _totals(report: Report) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, islice
 
 from reconcile_tui.chain.endings import resurrected
@@ -165,8 +165,7 @@ class Check:
         for line in self.lines:
             checked = self.standing.checked.get(line.key)
             if unseen := self.contents.dater.since(line.unseen, checked.versions) if checked else line.unseen:
-                last = plural(len(unseen), "change") if len(unseen) > 1 else "change"
-                reason = f"Nobody has checked it against the runbook's last {last}."
+                reason = _unchecked(len(unseen))
             elif not checked and self._old_stamp(line):
                 reason = "Its stamp names an earlier version, and no changelog says what changed."
             else:
@@ -180,6 +179,12 @@ class Check:
         path = self.contents.dater.runbook_of(line.stamp, self.contents.bindings[line.id])
         runbook = self.contents.runbook(path) if path else None
         return bool(runbook and runbook.declared and not same_version(line.stamp.version, runbook.version))
+
+
+@cache
+def _unchecked(changes: int) -> str:
+    last = plural(changes, "change") if changes > 1 else "change"
+    return f"Nobody has checked it against the runbook's last {last}."
 
 
 def key_of(finding: Finding) -> str:

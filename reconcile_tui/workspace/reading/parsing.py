@@ -65,8 +65,11 @@ def reading_ahead(
     def is_much(some: Sequence[Source]) -> bool:
         return sum(len(documents[memo.path].text) for memo in some) >= _FEWEST_READ_AHEAD
 
-    if is_much(memos) and second_process.has_second_core():
-        unread = [memo for memo in memos if not was_derived("memos", _key(memo), documents[memo.path].text)]
+    def is_unread(memo: Source) -> bool:
+        return not was_derived("memos", _key(memo), documents[memo.path].text)
+
+    if is_much(memos) and second_process.has_second_core() and is_unread(memos[-1]):
+        unread = list(filter(is_unread, memos))
         if len(unread) > 1 and is_much(unread):
             return second_process.started(_read_from_disk, unread[::-1])
     return nullcontext()

@@ -101,14 +101,10 @@ class Timeline:
         seen = step.ancestry & self._telling  # the same for all steps between two changes
         key = rank, seen
         if key not in self._after:
-            events = zip(self._events, self._ranks, strict=True)
-            self._after[key] = tuple(
-                [
-                    change
-                    for (change, made), later in events
-                    if (not seen & made.bit if made else later > rank)
-                ]
-            )
+            unseen = [
+                change for change, bit, later in self._placed if (not seen & bit if bit else later > rank)
+            ]
+            self._after[key] = tuple(unseen)
         return self._after[key]
 
     def after_stamp(self, stamp: Stamp, origin: Step | None) -> tuple[Change, ...] | None:
@@ -141,6 +137,12 @@ class Timeline:
     @cached_property
     def _ranks(self) -> list[int]:
         return [self._order[version_key(event.change.version)] for event in self._events]
+
+    @cached_property
+    def _placed(self) -> list[tuple[Change, int, int]]:
+        """Each change, the bit of its step if git shows one, and its version's rank."""
+        events = zip(self._events, self._ranks, strict=True)
+        return [(change, made.bit if made else 0, rank) for (change, made), rank in events]
 
     def _predates(self, version: str) -> bool:
         """Changelogs seldom have an entry for the first version."""
