@@ -161,7 +161,9 @@ def fill(text: str, slot: Slot, value: Value) -> list[Splice]:
     if slot.holder.flow:
         written = writer.flow_value(value, key if key.style == '"' else None)
         return [Splice(key.end, max(empty.end, key.end), f": {written}")]
-    colon = text.index(":", key.end) + 1
+    colon = _after_gap(text, key.end) + 1
+    if text[colon - 1 : colon] != ":":  # `? key` needs none. No edit is offered, so the caller refuses
+        return []
     lines = writer.block_value(value, None, column(text, key.start) + _INDENT)
     return [Splice(colon, max(colon, empty.end), ""), insert_lines(text, line_end(text, empty.end), lines)]
 

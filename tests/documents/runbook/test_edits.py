@@ -410,3 +410,9 @@ def test_a_secret_is_not_copied_to_the_changelog():
     after = bumped("r.yaml", LOGS["entries.yaml"], [replace(change(was=leaked), note=leaked)])
     assert "a1B2c3" not in after
     assert read_runbook("r.yaml", after).changes[-1].was.text == mask(leaked)
+
+
+@pytest.mark.parametrize("text", ["? rules\n", "? rules\n# a note\nversion: 1\n"])
+def test_a_key_without_a_colon_is_refused(text):
+    with pytest.raises(UnsafeEditError, match="edit the file by hand"):
+        add_rule("runbook.yaml", text, "New.")
