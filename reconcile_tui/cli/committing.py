@@ -9,6 +9,7 @@ from reconcile_tui.errors import ReconcileError
 
 if TYPE_CHECKING:
     from reconcile_tui.operations.recording.record import Recorded
+    from reconcile_tui.operations.workers.closing import Closed
     from reconcile_tui.workspace.workspace import Workspace
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
@@ -26,7 +27,7 @@ def push_and_say(workspace: "Workspace", output: str) -> None:
     say(f"Pushed to {push_branch(workspace)}.", err=output == "json")
 
 
-def recorded_json(made: "Recorded | None") -> dict[str, str | None]:
+def recorded_json(made: "Recorded | Closed | None") -> dict[str, str | None]:
     return {"block": made.block.hash if made else None, "commit": made.commit if made else None}
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from reconcile_tui.cli.commands.handoff import budget_option, query_option
-from reconcile_tui.cli.committing import push_option
+from reconcile_tui.cli.committing import push_option, recorded_json
 from reconcile_tui.cli.options import (
     current_workspace,
     format_option,
@@ -71,13 +71,12 @@ def _show(ran: "Ran", problems: list[str], pushed: str | None, output: str) -> N
     for problem in problems:
         note(styled("error: ", fg="red", bold=True), problem)
     if output == "json":
-        recorded = {"block": closed and closed.block.hash, "commit": closed and closed.commit}
         say_json(
             {
                 "schema": 1,
                 "exit": ran.status,
                 "signals": closed and closed.signals,
-                **recorded,
+                **recorded_json(closed),
                 "pushed": pushed,
             }
         )

@@ -58,11 +58,11 @@ class Page(Painted):
     def render_lines(self, crop: Region) -> list[Strip]:
         width, height = self.size  # too slow to ask for on each row
         rows = self.rows(width)
-        rest = rows[min(self.top, self._last_top) :]
-        if len(rest) > height > 0:
-            more: Text = [(f"↓ {len(rest) - height + 1} more rows: ", "muted"), ("space", "key")]
-            rest[height - 1 :] = [spread(BLANK, more, width)]
-        self._in_view = rest
+        top = min(self.top, self._last_top)
+        self._in_view = rows[top : top + height]
+        if self._in_view and (below := len(rows) - top - height) > 0:
+            more: Text = [(f"↓ {below + 1} more rows: ", "muted"), ("space", "key")]
+            self._in_view[-1] = spread(BLANK, more, width)
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:

@@ -37,9 +37,10 @@ def started(work: Callable[..., Iterable[Any]], *arguments: Any) -> Iterator[Cal
     """
     rows: list[bytes] = []
     values: list[Any] = []
+    greeting = [_row(edition())]
 
     def so_far() -> list[Any]:
-        if rows[:1] == [_row(edition())]:  # or it runs other code, after an upgrade
+        if rows[:1] == greeting:  # or it runs other code, after an upgrade
             values.extend(json.loads(row) for row in rows[len(values) + 1 :] if row.endswith(b"\n"))
         return values
 

@@ -10,7 +10,8 @@ from reconcile_tui.documents.secrets import mask
 from reconcile_tui.documents.text import line_at, shorten
 from reconcile_tui.documents.yaml.nodes import Node, field_name, parse
 from reconcile_tui.errors import ReconcileError
-from reconcile_tui.model import FINDING_KINDS, JUDGES
+from reconcile_tui.model import FINDING_KINDS
+from reconcile_tui.workspace.config import JUDGES
 
 SCHEMA = 1
 PATH_LISTS = ("runbooks", "memos", "extra_runbooks", "extra_memos")

@@ -96,7 +96,7 @@ class _Past:
             return set(self.committed)
         doubted = self.git.paths("diff-files", "-z", "--name-only", "--diff-filter=DU", "--", _NOT_A_BLOCK)
         deleted = (path for path in doubted if not os.path.lexists(self.git.top / path))
-        return set(self.git.paths(*LIST_FILES, "--", _NOT_A_BLOCK)).difference(deleted)
+        return set(_without_blocks(self.git.paths(*LIST_FILES))).difference(deleted)
 
     @cached_property
     def deleted(self) -> dict[str, str | None]:
